@@ -1,0 +1,1 @@
+"""Runs and checks an agent. Nothing here imports Django."""

@@ -1,20 +1,100 @@
 """One line of each importable file, whatever format it came in."""
 
 import datetime
+import json
+import re
 from collections.abc import Iterable
-from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import pydantic
 
-from pipeline.contracts import Answer, Evidence, Verdict
+from metis_review.formats import limits
+from metis_review.formats.problems import describe, quoted
+from metis_review.formats.storable import fault_in
+from pipeline.contracts import Answer, Evidence, Outcome, Status, Step, Verdict
+from pipeline.values import parse_date
+
+
+def _as_date(given: Any) -> Any:
+    if not isinstance(given, str | int | float):
+        return given
+    try:
+        return datetime.date.fromisoformat(str(given))
+    except ValueError:
+        return parse_date(str(given))
+
+
+def _as_word(given: Any) -> Any:
+    return re.sub(r"[\s-]+", "_", given.strip().lower()) if isinstance(given, str) else given
+
+
+def _as_label(given: Any) -> Any:
+    return json.dumps(given) if isinstance(given, bool) else given
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | dict) else given
+
+
+def _as_citation(given: Any) -> Any:
+    return {"quote": given} if isinstance(given, str) else given
+
+
+def _as_step(given: Any) -> Any:
+    if isinstance(given, dict):
+        return {key: value for key, value in given.items() if value is not None}
+    return {"summary": given} if isinstance(given, str) else given
+
+
+def _within_range(evidence: Evidence) -> Evidence:
+    if max(evidence.start or 0, evidence.end or 0) > limits.INTEGER:
+        raise ValueError(f"an offset cannot be larger than {limits.INTEGER:,}")
+    return evidence
+
+
+def _not_blank(text: str) -> str:
+    if not text or text.isspace():
+        raise ValueError("it is empty; fill it in, or remove the line")
+    return text
+
 
 Key = Annotated[
     str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
 ]
+Count = Annotated[int, pydantic.Field(ge=0, le=limits.INTEGER)]
+Label = Annotated[
+    str, pydantic.StringConstraints(strip_whitespace=True), pydantic.BeforeValidator(_as_label)
+]
+Citation = Annotated[
+    Evidence, pydantic.BeforeValidator(_as_citation), pydantic.AfterValidator(_within_range)
+]
+ANY_SPELLING = pydantic.BeforeValidator(_as_word)
+ONE_OR_MORE = pydantic.BeforeValidator(_as_list)
+Citations = Annotated[tuple[Citation, ...], ONE_OR_MORE]
 
 
 class Line(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="allow", coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _is_storable(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        present = {}
+        for key, value in given.items():
+            if fault := fault_in(key) or fault_in(value, depth=1):
+                raise ValueError(f"{quoted(key)} {fault}")
+            if value is not None and (value != "" or key == "text"):
+                present[key] = value
+        return cls._completed(present)
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -22,15 +102,39 @@ class Line(pydantic.BaseModel):
         return self.model_extra or {}
 
 
+@dataclass(frozen=True)
+class Original:
+    """The file that a record's text was read from."""
+
+    name: str
+    media_type: str
+    content: bytes = field(repr=False)
+    page_starts: tuple[int, ...] = ()  # a PDF's: the offset in the text at which each page begins
+    scanned_pages: tuple[int, ...] = ()  # read by OCR; the first page is 1
+
+
 class RecordLine(Line):
     id: Key
-    text: Annotated[str, pydantic.Field(min_length=1)]
+    text: Annotated[str, pydantic.Strict(), pydantic.AfterValidator(_not_blank)]
     matter: Key | None = None
     title: str = ""
     doc_type: str = ""
     jurisdiction: str = ""
-    date: datetime.date | None = None
+    date: Annotated[datetime.date, pydantic.BeforeValidator(_as_date)] | None = None
     source: str = ""
+
+    @property
+    def original(self) -> Original | None:
+        """Not a field, so that no key of an imported line can set it."""
+        return None
+
+
+class DocumentLine(RecordLine):
+    file: pydantic.InstanceOf[Original] = pydantic.Field(exclude=True)
+
+    @property
+    def original(self) -> Original:
+        return self.file
 
 
 class CaseLine(Line):
@@ -39,22 +143,46 @@ class CaseLine(Line):
 
 
 class OutputLine(CaseLine, Answer):
-    repeat: pydantic.PositiveInt = 1
+    outcome: Annotated[Outcome, ANY_SPELLING] = Outcome.ANSWERED
+    label: Label = ""
+    evidence: Citations = ()
+    retrieved: Citations = ()
+    trajectory: Annotated[
+        tuple[Annotated[Step, pydantic.BeforeValidator(_as_step)], ...], ONE_OR_MORE
+    ] = ()
+    status: Annotated[Status, ANY_SPELLING] | None = None
+    calls: Count | None = None
+    tokens: Count = 0
+    repeat: Annotated[int, pydantic.Field(ge=1, le=limits.INTEGER)] = 1
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """An agent that gave no label has failed, and the failure must be counted."""
+        answered = _as_word(given.get("outcome", Outcome.ANSWERED)) == Outcome.ANSWERED
+        if answered and not str(given.get("label", "")).strip():
+            return given | {"outcome": Outcome.MALFORMED}
+        return given
 
 
 class RatingLine(CaseLine):
-    verdict: Verdict
+    verdict: Annotated[Verdict, ANY_SPELLING]
     criterion: str = ""
     reason: str = ""
-    evidence: tuple[Evidence, ...] = ()
+    evidence: Citations = ()
     probability: Annotated[float, pydantic.Field(ge=0, le=1)] | None = None
 
 
 class LabelLine(CaseLine):
-    label: str = ""
-    allowed: tuple[str, ...] = ()
-    evidence: tuple[Evidence, ...] = ()
+    label: Label = ""
+    allowed: Annotated[tuple[Label, ...], ONE_OR_MORE] = ()
+    evidence: Citations = ()
     rationale: str = ""
+
+    @pydantic.model_validator(mode="after")
+    def _has_a_label(self) -> Self:
+        if not self.label and not any(self.allowed):
+            raise ValueError("it has neither “label” nor “allowed”; add one, or remove the line")
+        return self
 
 
 class Rejection(NamedTuple):
@@ -66,3 +194,10 @@ L = TypeVar("L", bound=Line)
 
 # Each item is a line with the place that it came from, or the reason why it is none.
 Lines: TypeAlias = Iterable[tuple[str, L] | Rejection]
+
+
+def validated(where: str, given: Any, line_type: type[L]) -> tuple[str, L] | Rejection:
+    try:
+        return where, line_type.model_validate(given)
+    except pydantic.ValidationError as error:
+        return Rejection(where, describe(error))

@@ -1,0 +1,58 @@
+"""Reads JSON Lines, and JSON files that hold a list."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from bs4.dammit import EncodingDetector
+
+from metis_review.errors import BadInputError
+from metis_review.formats import limits
+from metis_review.formats.lines import Rejection
+from metis_review.formats.problems import quoted
+from metis_review.formats.storable import TOO_DEEP
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise BadInputError(f"the key {quoted(key)} is given twice; keep one")
+    return values
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        cause = f"{error.msg.removesuffix(' at').lower()} at {line}column {error.colno}"
+        raise BadInputError(f"it is not valid JSON ({cause}); correct it there") from None
+    except RecursionError:
+        raise BadInputError(f"it {TOO_DEEP}") from None
+    except ValueError:
+        raise BadInputError("it holds a number with too many digits; put it in quotes") from None
+
+
+def read_json_lines(path: Path, name: str) -> Iterator[tuple[str, Any] | Rejection]:
+    with path.open("rb") as start:
+        _, encoding = EncodingDetector.strip_byte_order_mark(start.read(4))
+    # A byte that is not UTF-8 becomes a lone surrogate, which rejects its line and no other.
+    with path.open(encoding=encoding or "utf-8", errors="surrogateescape") as file:
+        lines = iter(lambda: file.readline(limits.LINE_CHARACTERS + 1), "")
+        for number, line in enumerate(lines, 1):
+            where = f"{name}, line {number}"
+            if len(line) > limits.LINE_CHARACTERS:
+                limit = f"{limits.LINE_CHARACTERS:,} characters"
+                yield Rejection(where, f"it is longer than the limit of {limit}; split it")
+                return
+            if line := line.lstrip("\ufeff").rstrip():
+                try:
+                    yield where, parse_json(line)
+                except BadInputError as error:
+                    yield Rejection(where, str(error))

@@ -1,0 +1,34 @@
+"""Finds what JSON or Python can hold but PostgreSQL cannot."""
+
+import math
+from typing import Any
+
+from metis_review.formats import limits
+
+TOO_DEEP = f"is nested more than {limits.NESTING} levels deep; flatten it"
+
+
+def fault_in(value: Any, depth: int = 0) -> str | None:
+    """The rest of a sentence that starts with the value's name."""
+    if isinstance(value, str):
+        return _fault_in_text(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return "holds NaN or an infinite number; write null instead"
+    if isinstance(value, dict | list):
+        if depth >= limits.NESTING:
+            return TOO_DEEP
+        for part in (*value, *value.values()) if isinstance(value, dict) else value:
+            if fault := fault_in(part, depth + 1):
+                return fault
+    return None
+
+
+def _fault_in_text(text: str) -> str | None:
+    if "\x00" in text:
+        return "holds a NUL character (\\u0000), which cannot be stored; remove it"
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return "holds a broken character (a lone surrogate, or not UTF-8); save it as UTF-8"
+    return None

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
@@ -97,6 +98,7 @@ class Answer(Value):
     calls: pydantic.NonNegativeInt | None = None  # the record's, repeated on each of its fields
     tokens: int = 0
     seconds: float = 0
+    cost: Decimal = Decimal(0)  # US dollars. Like tokens and seconds, this field's share only.
 
 
 class Check(Value):
@@ -118,4 +120,7 @@ class Verdict(StrEnum):
 
 class Agent(Protocol):
     def answer(self, rubric: Rubric, document: Document, fields: Sequence[Field]) -> list[Answer]:
-        """One answer for each field, in order. A failure is an outcome, never an exception."""
+        """One answer for each field, in order. A failure is an outcome, never an exception.
+
+        UnavailableError is no failure of the agent: it holds the run.
+        """

@@ -1,0 +1,1 @@
+"""The built-in agents. Each plays the three roles of the L4 pipeline."""

@@ -1,0 +1,1 @@
+"""A small agent that needs no key: retrieval and an entailment model on the CPU."""

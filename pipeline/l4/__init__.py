@@ -1,0 +1,1 @@
+"""Triage, classify, critic: the pipeline that every built-in backend runs."""

@@ -1,0 +1,1 @@
+"""Language models behind one small interface, for agents, judges and the sandbox."""

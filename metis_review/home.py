@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
 
 import platformdirs
 
@@ -16,6 +15,7 @@ from metis_review.errors import BadInputError
 from metis_review.locks import is_held
 
 DATABASE = "metis"
+DATABASE_PORT = 5432  # only names the socket
 OWNER_ROLE = "metis_owner"
 WEB_ROLE = "metis_web"
 
@@ -58,12 +58,12 @@ class Home:
 
     @property
     def database_url(self) -> str:
-        return os.environ.get("DATABASE_URL") or self.private_database_url(WEB_ROLE)
+        return os.environ.get("DATABASE_URL") or self._private_database_url(WEB_ROLE)
 
     @property
     def owner_url(self) -> str:
         given = os.environ.get("DATABASE_OWNER_URL") or os.environ.get("DATABASE_URL")
-        return given or self.private_database_url(OWNER_ROLE)
+        return given or self._private_database_url(OWNER_ROLE)
 
     @property
     def redis_url(self) -> str:
@@ -77,9 +77,9 @@ class Home:
                 return (self.run / "url").read_text() or None
         return None
 
-    def private_database_url(self, role: str, database: str = DATABASE) -> str:
+    def _private_database_url(self, role: str) -> str:
         # A port is named so that PGPORT, set for some other server, is not applied to this one.
-        return f"postgres://{role}@{quote(str(self.sockets / 'postgres'), safe='')}:5432/{database}"
+        return f"postgres://{role}@:{DATABASE_PORT}/{self.sockets}/postgres/{DATABASE}"
 
     def create(self) -> None:
         try:

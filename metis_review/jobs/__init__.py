@@ -1,0 +1,1 @@
+"""The worker, which does the work that is owed."""

@@ -1,0 +1,78 @@
+"""An RQ worker that does not fork, so models stay loaded, with the sweep running beside it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import close_old_connections
+from redis import RedisError
+from rq import SimpleWorker
+from rq.exceptions import StopRequested
+from rq.serializers import JSONSerializer
+
+from metis_review.jobs.handlers import HANDLERS, PERIODIC
+from metis_review.work import locks
+from metis_review.work.performing import log_failure, perform
+from metis_review.work.queues import queue_for, sweep
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2
+PERIODIC_SECONDS = 60
+
+
+class Worker(SimpleWorker):
+    max_connection_wait_time = 2.0
+    asked_to_stop = False
+
+    def handle_warm_shutdown_request(self) -> None:
+        self.asked_to_stop = True
+
+
+def work() -> None:
+    """Return after SIGINT or SIGTERM, once the job in hand is done."""
+    for task, seconds in ((sweep, SWEEP_SECONDS), (_run_periodic, PERIODIC_SECONDS)):
+        threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
+    queues = [queue_for(background=False), queue_for(background=True)]
+    # RQ's worker quits if Redis goes away during a job. Another takes its place.
+    with suppress(StopRequested):
+        while True:
+            worker = None
+            try:
+                worker = Worker(queues, connection=queues[0].connection, serializer=JSONSerializer)
+                worker.work(logging_level="WARNING")
+            except RedisError as error:
+                logger.warning("Waiting for Redis: %s", error)
+            if worker and worker.asked_to_stop:
+                return
+            time.sleep(1)
+
+
+def perform_job(row_id: int) -> None:
+    _guarded(f"Owed work {row_id}", lambda: perform(row_id, HANDLERS))
+
+
+def _run_periodic() -> None:
+    with locks.try_lock(locks.PERIODIC) as locked:
+        for task in PERIODIC if locked else []:
+            try:
+                task()
+            except Exception as error:
+                log_failure(task.__name__, error)
+
+
+def _repeat(task: Callable[[], None], seconds: float) -> None:
+    while True:
+        _guarded(task.__name__, task)
+        time.sleep(seconds)
+
+
+def _guarded(what: str, task: Callable[[], None]) -> None:
+    """Outlive a database that restarts. RQ must not see the error: it would log the message."""
+    try:
+        close_old_connections()
+        task()
+    except Exception as error:
+        log_failure(what, error)

@@ -1,0 +1,38 @@
+"""Advisory locks that last for a database session, so a killed worker's are free at once.
+
+The key is one 64-bit number. PostgreSQL keeps those apart from keys made of two numbers.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+# A row of owed work is locked under its id, which is positive.
+SWEEP = -1
+PERIODIC = -2
+
+
+@contextmanager
+def try_lock(key: int) -> Iterator[bool]:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s::bigint)", [key])
+        (locked,) = cursor.fetchone()
+    try:
+        yield locked
+    finally:
+        if locked:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s::bigint)", [key])
+
+
+def locked_keys() -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            SELECT classid::bigint << 32 | objid::bigint FROM pg_locks
+            WHERE locktype = 'advisory' AND objsubid = 1
+              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            """
+        )
+        return [key for (key,) in cursor.fetchall()]

@@ -21,12 +21,18 @@ ITEM = re.compile(MARKER)
 # A mail or memo header, such as "Sent: ".
 HEADER = re.compile(r"[A-Z][A-Za-z-]{1,12}:\s")
 CLAUSE_ENDS = (".", ":", ";", "?", "!", ".”", '."', ".)", "; and", "; or", ", and", ", or")
-CUTS = (". ", "; ", "\n", ", ", " ")
+UNFINISHED = (" a", " an", " any", " by", " in", " of", " the", " to", " with")
+BEFORE_A_NAME = (" Mr.", " Mrs.", " Ms.", " Dr.", " v.")
+PARAGRAPH_CUTS = (".\n", ".\r\n", "\n", ". ", "; ", " ")
 
 
 def paragraphs(text: str) -> list[Span]:
     """Consecutive spans that tile the text, each ending after its run of newlines."""
-    return [piece for block in blocks(text) for piece in capped(text, block, LONGEST_PARAGRAPH)]
+    return [
+        piece
+        for block in blocks(text)
+        for piece in capped(text, block, LONGEST_PARAGRAPH, PARAGRAPH_CUTS)
+    ]
 
 
 def blocks(text: str) -> list[Span]:
@@ -38,20 +44,21 @@ def blocks(text: str) -> list[Span]:
     for (line, newlines), (following, _) in pairwise(lines):
         position += len(line) + len(newlines)
         line = line.rstrip()
-        is_single = newlines in ("\n", "\r\n", "\r")
-        if line and not (is_single and _runs_on(line, following.lstrip(), width)):
+        # After a blank line, only a sentence that was cut in two runs on, as at a page break.
+        margin = width if newlines in ("\n", "\r\n", "\r") else 0
+        if line and not _runs_on(line, following.lstrip(), margin):
             edges.append(position)
     if edges[-1] < len(text):
         edges.append(len(text))
     return [Span(*pair) for pair in pairwise(edges)]
 
 
-def capped(text: str, span: Span, longest: int) -> Iterator[Span]:
-    """Tile a span with pieces no longer than `longest`, cut at the strongest punctuation."""
+def capped(text: str, span: Span, longest: int, cuts: tuple[str, ...]) -> Iterator[Span]:
+    """Tile a span with pieces no longer than `longest`, at the first of `cuts` that serves."""
     start, end = span
     while end - start > longest:
         earliest, latest = start + longest // 3, min(start + longest, end - longest // 10)
-        places = (text.rfind(cut, earliest, latest) + len(cut) for cut in CUTS)
+        places = (text.rfind(cut, earliest, latest) + len(cut) for cut in cuts)
         cut_at = next((place for place in places if place > earliest), latest)
         yield Span(start, cut_at)
         start = cut_at
@@ -61,9 +68,13 @@ def capped(text: str, span: Span, longest: int) -> Iterator[Span]:
 def _runs_on(line: str, following: str, width: int) -> bool:
     reach = len(line) + len(following.partition(" ")[0])
     is_full = width in WRAP_WIDTHS and reach >= FULL_LINE * width and len(line) in WRAP_WIDTHS
+    if line.endswith(BEFORE_A_NAME):
+        return True
     if ITEM.match(following):
         # "thirty / (30) days" is no list item.
         return is_full and not line.endswith(CLAUSE_ENDS) and not line.isupper()
-    if HEADER.match(following):
+    if HEADER.match(following) or (following.isupper() and line.endswith(".")):
         return False
-    return is_full or (following[:1].islower() and not line.endswith(CLAUSE_ENDS))
+    if is_full or line.endswith(UNFINISHED):
+        return True
+    return following[:1].islower() and not line.endswith(CLAUSE_ENDS) and not HEADER.match(line)

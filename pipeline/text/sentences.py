@@ -8,15 +8,16 @@ from pipeline.contracts import Span
 from pipeline.text.paragraphs import MARKER, blocks, capped
 
 LONGEST_SENTENCE = 1000
+CUTS = ("; ", ";\n", ";\r", ": ", ", ", " ", "\n")
 
 ABBREVIATIONS = frozenset(
     re.findall(
         r"\w+",
         """
         app approx apr art assn attn aug ave bd blvd cal cf ch cir civ cl co corp crim ct dec dep
-        dept dist dkt doc dr ed esq evid ex exh feb fed fig gen gov hon inc jan jr jul jun ltd mar
-        messrs mr mrs ms no nos nov oct op para paras pp proc prof pte pty pub ref reg regs rep rev
-        sec sep sept sr st stat ste sup supp tel tr vet viz vol vs
+        dept dist dkt doc dr ed esq evid ex exh feb fed fig ft gen gov hon inc jan jr jul jun ltd
+        mar messrs mr mrs ms mt no nos nov oct op para paras pp proc prof pte pty pub ref reg regs
+        rep rev sec sep sept sr st stat ste sup supp tel tr vet viz vol vs
         """,
     )
 )
@@ -35,7 +36,7 @@ def sentences(text: str) -> list[Span]:
     found = []
     for block in blocks(text):
         for sentence in pairwise([block.start, *_starts(text, block), block.end]):
-            for start, end in capped(text, Span(*sentence), LONGEST_SENTENCE):
+            for start, end in capped(text, Span(*sentence), LONGEST_SENTENCE, CUTS):
                 piece = text[start:end]
                 if words := piece.strip():
                     start += len(piece) - len(piece.lstrip())
@@ -59,4 +60,5 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     word = before[0] if before else ""
     if word.lower() in NAME_ENDINGS or (INITIALS.fullmatch(word) and word.isupper()):
         return OPENING_WORD.match(text, stop.end()) is not None
-    return word.lower() not in ABBREVIATIONS and not INITIALS.fullmatch(word)
+    # Reporters are often run together, as in "Vet.App."
+    return word.lower().rpartition(".")[2] not in ABBREVIATIONS and not INITIALS.fullmatch(word)

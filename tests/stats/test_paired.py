@@ -1,0 +1,26 @@
+from math import comb
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from metis_review.stats.paired import mcnemar, paired
+from tests.stats.reference import REFERENCE
+
+
+@pytest.mark.parametrize("case", REFERENCE["mcnemar_exact_two_sided"])
+def test_mcnemar_matches_the_reference(case):
+    assert mcnemar(case["b"], case["c"]) == pytest.approx(case["recomputed"])
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 200), st.integers(0, 200))
+def test_mcnemar_is_twice_the_binomial_tail(fixed, broke):
+    tail = sum(comb(fixed + broke, k) for k in range(min(fixed, broke) + 1)) / 2 ** (fixed + broke)
+    assert mcnemar(fixed, broke) == pytest.approx(min(1, 2 * tail), rel=1e-9, abs=0)
+
+
+def test_cases_are_counted_by_the_direction_of_change():
+    result = paired([(True, True)] * 43 + [(False, True)] + [(True, False)] * 7 + [(False, False)])
+    assert (result.fixed, result.broke, round(result.p_value, 4)) == (1, 7, 0.0703)
+    assert (str(result.before), str(result.after)) == ("50 of 52", "44 of 52")

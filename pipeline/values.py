@@ -3,45 +3,55 @@
 import re
 from collections.abc import Collection
 from datetime import date, datetime
-from decimal import Decimal
+from decimal import Context, Decimal
 
 from dateutil import parser
 
 CURRENCY_SIGNS = {"$": "USD", "€": "EUR", "£": "GBP"}
-CURRENCY = r"[$€£]|[A-Za-z]{3}"
+# Any other code must be in capitals, or "5 mil" would be five of something.
+CURRENCY = r"[$€£]|[A-Z]{3}|(?i:usd|eur|gbp)"
 AMOUNT = re.compile(
-    rf"(?P<before>{CURRENCY})? ?(?P<number>-?(\d{{1,3}}(,\d{{3}})+|\d+)(\.\d+)?) ?"
-    rf"(?P<after>{CURRENCY})?"
+    rf"(?P<minus>-(?!.*-))?(?P<before>{CURRENCY})? ?"
+    rf"(?P<number>-?([1-9]\d{{0,2}}(,\d{{3}})+|\d+)(\.\d+)?) ?(?P<after>{CURRENCY})?"
 )
 # dateutil fills missing parts from a default, so two defaults show whether any part was missing.
-DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
+# Their days are weeks apart, as a weekday moves the default day forward.
+DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-20"))
+LONGEST_DATE = 100
 
 
 def one_of(given: str, labels: Collection[str]) -> str:
     for label in labels:
-        if label.casefold() == given.strip().casefold():
+        if label.casefold().split() == given.casefold().split():
             return label
     raise ValueError(f"“{given.strip()}” is not one of {', '.join(labels)}")
 
 
 def parse_date(given: str) -> date:
+    if len(given) > LONGEST_DATE:
+        raise ValueError("the answer is too long to be a date; write it as 2024-03-31")
+    plain = re.sub(r"(?i)\b(?:the|this|day)\b", " ", given)  # "the 3rd day of March, 2024"
     year_first = re.match(r"\s*\d{4}", given) is not None
     try:
         readings = {
-            parser.parse(given, default=default, dayfirst=day_first, ignoretz=True).date()
+            parser.parse(plain, default=default, dayfirst=day_first, ignoretz=True).date()
             for default, day_first in zip(DEFAULTS, (False, not year_first), strict=True)
         }
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError(f"“{given}” is not a date; write it as 2024-03-31") from None
-    if len(readings) > 1:
+    # A two-digit year has no century, and could as well be the day.
+    if len(readings) > 1 or f"{min(readings).year:04}" not in given:
         raise ValueError(f"“{given}” could be more than one date; write it as 2024-03-31")
     return readings.pop()
 
 
 def parse_amount(given: str) -> str:
     match = AMOUNT.fullmatch(given.strip())
-    if not match or (match["before"] and match["after"]):
+    written = filter(None, match.group("before", "after")) if match else ()
+    currencies = {CURRENCY_SIGNS.get(currency, currency.upper()) for currency in written}
+    if not match or len(currencies) > 1:
         raise ValueError(f"“{given}” is not an amount; write it as 1,250.00 USD")
-    currency = match["before"] or match["after"] or ""
-    number = Decimal(match["number"].replace(",", "")).normalize()
-    return f"{number:f} {CURRENCY_SIGNS.get(currency, currency.upper())}".strip()
+    digits = (match["minus"] or "") + match["number"].replace(",", "")
+    # The default context would round a long number.
+    number = Decimal(digits).normalize(Context(prec=len(digits), Emax=len(digits)))
+    return " ".join([f"{number:zf}", *currencies])

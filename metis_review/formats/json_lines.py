@@ -1,18 +1,21 @@
 """Reads JSON Lines, and JSON files that hold a list."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from bs4.dammit import EncodingDetector
 
 from metis_review.errors import BadInputError
 from metis_review.formats import limits
-from metis_review.formats.lines import Rejection
+from metis_review.formats.lines import Entries, Rejection
 from metis_review.formats.problems import quoted
 from metis_review.formats.storable import TOO_DEEP
+
+# A list, an indented object, or an object that begins with a list of objects to import.
+ONE_VALUE = re.compile(r'\[|\{\s*\n|\{\s*"(records|outputs|ratings|labels|data)"\s*:\s*\[\s*\{')
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -39,11 +42,37 @@ def parse_json(text: str) -> Any:
         raise BadInputError("it holds a number with too many digits; put it in quotes") from None
 
 
-def read_json_lines(path: Path, name: str) -> Iterator[tuple[str, Any] | Rejection]:
-    with path.open("rb") as start:
-        _, encoding = EncodingDetector.strip_byte_order_mark(start.read(4))
+def open_text(path: Path) -> TextIO:
+    with path.open("rb") as file:
+        _, encoding = EncodingDetector.strip_byte_order_mark(file.read(4))
     # A byte that is not UTF-8 becomes a lone surrogate, which rejects its line and no other.
-    with path.open(encoding=encoding or "utf-8", errors="surrogateescape") as file:
+    return path.open(encoding=encoding or "utf-8", errors="surrogateescape")
+
+
+def opening_of(path: Path) -> str:
+    with open_text(path) as file:
+        return file.read(4096).lstrip("\ufeff \t\n")
+
+
+def read_json(path: Path, name: str) -> Entries:
+    if ONE_VALUE.match(opening_of(path)):
+        return _read_list(path, name)
+    return _read_each_line(path, name)
+
+
+def _read_list(path: Path, name: str) -> Entries:
+    limits.check_size(path.stat().st_size, remedy="save it as JSON Lines, one object a line")
+    with open_text(path) as file:
+        value = parse_json(file.read().lstrip("\ufeff"))
+    if isinstance(value, dict):
+        wraps_a_list = [type(part) for part in value.values()] == [list]
+        value = value.popitem()[1] if wraps_a_list else [value]
+    for number, item in enumerate(value, 1):
+        yield f"{name}, item {number}", item
+
+
+def _read_each_line(path: Path, name: str) -> Entries:
+    with open_text(path) as file:
         lines = iter(lambda: file.readline(limits.LINE_CHARACTERS + 1), "")
         for number, line in enumerate(lines, 1):
             where = f"{name}, line {number}"

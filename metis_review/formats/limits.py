@@ -5,12 +5,22 @@ from metis_review.errors import BadInputError
 MB = 1_000_000
 
 SETTINGS_BYTES = 2 * MB
+FILE_BYTES = 250 * MB  # for what is read whole: all but JSON Lines and zips
 LINE_CHARACTERS = 20_000_000
 LINES = 20_000_000
+SHEET_CELLS = 50_000_000
+PAGES = 5_000
+SCANNED_PAGES = 1_000
+FILES = 100_000
+ZIP_BYTES = 10_000 * MB
+OFFICE_BYTES = 1_000 * MB  # a Word or Excel file is a zip too
+ZIP_RATIO = 200
+ZIP_RATIO_ABOVE = 50 * MB
+ATTACHMENT_DEPTH = 5
 NESTING = 50
 INTEGER = 2**31 - 1  # PostgreSQL's
 
 
-def check_size(size: int, limit: int, remedy: str) -> None:
+def check_size(size: int, limit: int = FILE_BYTES, remedy: str = "split it") -> None:
     if size > limit:
         raise BadInputError(f"it is larger than the limit of {limit // MB:,} MB; {remedy}")

@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -63,9 +63,8 @@ Key = Annotated[
     str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
 ]
 Count = Annotated[int, pydantic.Field(ge=0, le=limits.INTEGER)]
-Label = Annotated[
-    str, pydantic.StringConstraints(strip_whitespace=True), pydantic.BeforeValidator(_as_label)
-]
+Trimmed = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
+Label = Annotated[Trimmed, pydantic.BeforeValidator(_as_label)]
 Citation = Annotated[
     Evidence, pydantic.BeforeValidator(_as_citation), pydantic.AfterValidator(_within_range)
 ]
@@ -98,8 +97,22 @@ class Line(pydantic.BaseModel):
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """The keys that we do not know."""
-        return self.model_extra or {}
+        """The keys that we do not know, and those inside a `metadata` object."""
+        unknown = self.model_extra or {}
+        if isinstance(nested := unknown.get("metadata"), dict):
+            return nested | {key: value for key, value in unknown.items() if key != "metadata"}
+        return unknown
+
+
+class ScannedBox(NamedTuple):
+    """Where OCR saw a span of the text, in fractions of the page's width and height."""
+
+    start: int
+    end: int
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True)
@@ -111,17 +124,18 @@ class Original:
     content: bytes = field(repr=False)
     page_starts: tuple[int, ...] = ()  # a PDF's: the offset in the text at which each page begins
     scanned_pages: tuple[int, ...] = ()  # read by OCR; the first page is 1
+    scanned_boxes: tuple[ScannedBox, ...] = field(default=(), repr=False)
 
 
 class RecordLine(Line):
     id: Key
     text: Annotated[str, pydantic.Strict(), pydantic.AfterValidator(_not_blank)]
     matter: Key | None = None
-    title: str = ""
-    doc_type: str = ""
-    jurisdiction: str = ""
+    title: Trimmed = ""
+    doc_type: Trimmed = ""
+    jurisdiction: Trimmed = ""
     date: Annotated[datetime.date, pydantic.BeforeValidator(_as_date)] | None = None
-    source: str = ""
+    source: Trimmed = ""
 
     @property
     def original(self) -> Original | None:
@@ -145,6 +159,7 @@ class CaseLine(Line):
 class OutputLine(CaseLine, Answer):
     outcome: Annotated[Outcome, ANY_SPELLING] = Outcome.ANSWERED
     label: Label = ""
+    rationale: Trimmed = ""
     evidence: Citations = ()
     retrieved: Citations = ()
     trajectory: Annotated[
@@ -166,8 +181,8 @@ class OutputLine(CaseLine, Answer):
 
 class RatingLine(CaseLine):
     verdict: Annotated[Verdict, ANY_SPELLING]
-    criterion: str = ""
-    reason: str = ""
+    criterion: Trimmed = ""
+    reason: Trimmed = ""
     evidence: Citations = ()
     probability: Annotated[float, pydantic.Field(ge=0, le=1)] | None = None
 
@@ -176,7 +191,7 @@ class LabelLine(CaseLine):
     label: Label = ""
     allowed: Annotated[tuple[Label, ...], ONE_OR_MORE] = ()
     evidence: Citations = ()
-    rationale: str = ""
+    rationale: Trimmed = ""
 
     @pydantic.model_validator(mode="after")
     def _has_a_label(self) -> Self:
@@ -194,6 +209,8 @@ L = TypeVar("L", bound=Line)
 
 # Each item is a line with the place that it came from, or the reason why it is none.
 Lines: TypeAlias = Iterable[tuple[str, L] | Rejection]
+# The same, before validation.
+Entries: TypeAlias = Iterator[tuple[str, Any] | Rejection]
 
 
 def validated(where: str, given: Any, line_type: type[L]) -> tuple[str, L] | Rejection:

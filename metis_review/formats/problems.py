@@ -86,10 +86,13 @@ def naming(file_name: str) -> Iterator[None]:
     """Puts the file's name before whatever stops it from being read."""
     try:
         yield
-    except FileNotFoundError:
-        raise BadInputError(f"{file_name}: there is no such file; check the path") from None
-    except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise BadInputError(f"{file_name}: it cannot be read ({cause}); check the path") from None
-    except BadInputError as error:
-        raise BadInputError(f"{file_name}: {error}") from None
+    except (BadInputError, OSError) as error:
+        raise BadInputError(f"{printable(file_name)}: {cause_of(error)}") from None
+
+
+def cause_of(error: BadInputError | OSError) -> str:
+    if isinstance(error, FileNotFoundError):
+        return "there is no such file; check the path"
+    if isinstance(error, OSError):
+        return f"it cannot be read ({(error.strerror or str(error)).lower()}); check the file"
+    return str(error)

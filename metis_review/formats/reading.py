@@ -1,12 +1,23 @@
 """The one way in for every importable file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from metis_review.formats.json_lines import read_json_lines
-from metis_review.formats.lines import L, Rejection, validated
-from metis_review.formats.problems import naming
+from metis_review.errors import BadInputError
+from metis_review.formats import limits
+from metis_review.formats.documents.records import read_document
+from metis_review.formats.folders import Member, files_in_folder, files_in_zip
+from metis_review.formats.json_lines import opening_of, read_json
+from metis_review.formats.kinds import HEAD_BYTES, ROWS, Kind, kind_of
+from metis_review.formats.lines import L, RecordLine, Rejection, validated
+from metis_review.formats.problems import cause_of, naming, printable
+from metis_review.formats.tables.columns import Wanted
+from metis_review.formats.tables.entries import read_table, tables_in
 from pipeline.rubric import Field
+
+AnyLines = Iterator[tuple[str, Any] | Rejection]
 
 
 def read_lines(
@@ -16,9 +27,94 @@ def read_lines(
     name: str = "",
     columns: Mapping[str, str] | None = None,
     fields: Sequence[Field] = (),
+    sheet: str = "",
 ) -> Iterator[tuple[str, L] | Rejection]:
-    """`name` is the file's name as its user knows it, where it was stored under another."""
-    name = name or path.name
+    """Each line with its place, or why it is none. BadInputError if the whole file is unusable.
+
+    `name` is the file's name as its user knows it, where it was stored under another. `columns`
+    maps our names and field ids to the file's headers. With the rubric's `fields`, a table may
+    hold a column of labels for each.
+    """
+    name = name or path.resolve().name
+    wanted = Wanted(line_type, {k: v for k, v in (columns or {}).items() if v}, fields)
     with naming(name):
-        for item in read_json_lines(path, name):
-            yield item if isinstance(item, Rejection) else validated(*item, line_type)
+        kind = kind_at(path, name, wanted)
+        if kind is None or kind == Kind.ZIP:
+            members = files_in_zip(path, name) if kind else files_in_folder(path)
+            lines = _read_members(members, wanted)
+        else:
+            lines = _read_file(path, name, kind, wanted, sheet)
+        count = 0
+        for count, line in enumerate(lines, 1):
+            if count > limits.LINES:
+                raise BadInputError(f"it has more than {limits.LINES:,} lines; split it")
+            yield line
+        if not count:
+            raise BadInputError("it holds nothing to import; choose another file")
+
+
+def kind_at(path: Path, name: str, wanted: Wanted) -> Kind | None:
+    """None for a folder."""
+    kind = None
+    if not path.is_dir():
+        if path.exists() and not path.is_file():
+            raise BadInputError("it is no ordinary file; save it to a file first")
+        with path.open("rb") as file:
+            kind = kind_of(name, file.read(HEAD_BYTES))
+    if kind == Kind.TEXT:
+        kind = _kind_of_text(path, wanted)
+    if kind not in ROWS and wanted.line_type is not RecordLine:
+        raise BadInputError("only records are read from it; use one JSON Lines, CSV or Excel file")
+    return kind
+
+
+def _kind_of_text(path: Path, wanted: Wanted) -> Kind:
+    """Excel saves tables as .txt too."""
+    opening = opening_of(path)
+    if opening.startswith(('{"', '[{"')):
+        return Kind.JSON
+    if wanted.line_type is not RecordLine:
+        return Kind.DELIMITED
+    with suppress(BadInputError):
+        [table] = tables_in(path, Kind.DELIMITED, wanted)
+        if not wanted.layout(table.headers).missing:
+            return Kind.DELIMITED
+    return Kind.TEXT
+
+
+def _read_members(members: Iterable[Member], wanted: Wanted) -> AnyLines:
+    for name, fetch in members:
+        try:
+            path = fetch()
+            kind = kind_at(path, name, wanted)
+            if kind is None or kind == Kind.ZIP:
+                raise BadInputError("it is a zip inside a zip or folder; unpack it first")
+            yield from _read_file(path, name, kind, wanted)
+        except (BadInputError, OSError) as error:
+            yield Rejection(printable(name), cause_of(error))
+
+
+def _read_file(path: Path, name: str, kind: Kind, wanted: Wanted, sheet: str = "") -> AnyLines:
+    if kind not in ROWS:
+        limits.check_size(path.stat().st_size)
+        yield from read_document(name, kind, path.read_bytes())
+        return
+    name = printable(name)
+    is_json = kind == Kind.JSON
+    for entry in read_json(path, name) if is_json else read_table(path, name, kind, wanted, sheet):
+        if isinstance(entry, Rejection):
+            yield entry
+            continue
+        where, values = entry
+        if is_json and wanted.columns and isinstance(values, dict):
+            values = _renamed(values, wanted.columns)
+        yield validated(where, values, wanted.line_type)
+
+
+def _renamed(values: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    kept = {
+        f"{key} (as given)" if key in columns else key: value
+        for key, value in values.items()
+        if key not in columns.values()
+    }
+    return kept | {ours: values.get(theirs) for ours, theirs in columns.items()}

@@ -1,0 +1,1 @@
+"""The text of PDF, Word, HTML and e-mail files."""

@@ -1,5 +1,6 @@
 """`metis up`, `metis down` and `metis demo`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -84,6 +85,7 @@ def _serving(port: int | None, detach: bool) -> Iterator[str]:
             if detach or not started:
                 _say("Stop it with `metis down`.")
             else:
+                sys.stdout.flush()  # whoever reads a pipe needs the address now
                 _say("Press Ctrl+C to stop.")
                 supervisor.wait()
         finally:

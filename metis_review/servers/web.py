@@ -23,7 +23,7 @@ class Web(Server):
         self._reservation: socket.socket | None = None
 
     def start(self) -> None:
-        self._take_port()
+        self.reserve_port()
         (self.home.run / "url").write_text(f"http://{HOST}:{self.port}")
         self.spawn_module(
             "granian",
@@ -45,7 +45,7 @@ class Web(Server):
             return False
         return True
 
-    def _take_port(self) -> None:
+    def reserve_port(self) -> None:
         """Granian would share a port with another granian, so a free one is reserved for it.
 
         The reservation is the UDP port of the same number. Only one process can have that, and it

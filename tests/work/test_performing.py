@@ -1,0 +1,85 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from metis_review.errors import BadInputError
+from metis_review.work.actions import cancel, owe, retry
+from metis_review.work.models import OwedWork
+from metis_review.work.performing import MOST_TRIES, perform
+from metis_review.work.queries import failed, outstanding
+
+PROJECT = 0
+
+
+@pytest.fixture
+def work(db):
+    owe(PROJECT, "check", run=3, records=[1, 2])
+    return outstanding(PROJECT).get()
+
+
+def raising(error):
+    def handler(project_id, **ids):
+        raise error
+
+    return {"check": handler}
+
+
+def exhaust(work, handlers):
+    for _ in range(MOST_TRIES):
+        outstanding(PROJECT).update(due_at=timezone.now() - timedelta(minutes=1))
+        perform(work.pk, handlers)
+
+
+def test_a_handler_gets_its_ids_once_and_the_row_is_deleted(work):
+    calls = []
+    handlers = {"check": lambda project_id, **ids: calls.append((project_id, ids))}
+    perform(work.pk, handlers)
+    perform(work.pk, handlers)
+    assert calls == [(PROJECT, {"run": 3, "records": [1, 2]})]
+    assert not OwedWork.objects.filter(pk=work.pk).exists()
+
+
+def test_work_that_raised_waits_before_its_next_try(work):
+    perform(work.pk, raising(ValueError()))
+    perform(work.pk, raising(ValueError()))
+    assert outstanding(PROJECT).get().tries == 1
+
+
+def test_work_that_keeps_failing_is_kept_with_its_error_but_not_the_message(work, caplog):
+    quoted = "blue heron"
+    exhaust(work, raising(ValueError(quoted)))
+    assert failed(PROJECT).get().error == "ValueError"
+    assert not outstanding(PROJECT).exists()
+    assert "ValueError" in caplog.text
+    assert quoted not in caplog.text
+
+
+def test_a_message_written_for_people_is_kept(work):
+    exhaust(work, raising(BadInputError("Set the API key.")))
+    assert failed(PROJECT).get().error == "BadInputError: Set the API key."
+
+
+def test_work_that_keeps_killing_its_worker_is_given_up(work):
+    for _ in range(MOST_TRIES):
+        with pytest.raises(SystemExit):
+            perform(work.pk, raising(SystemExit()))
+    perform(work.pk, raising(SystemExit()))
+    assert "worker stopped" in failed(PROJECT).get().error
+
+
+def test_failed_work_can_be_retried(work):
+    exhaust(work, raising(ValueError()))
+    assert retry(PROJECT) == 1
+    perform(work.pk, {"check": lambda project_id, **ids: None})
+    assert not OwedWork.objects.filter(pk=work.pk).exists()
+
+
+def test_cancelling_drops_only_the_work_that_matches(work):
+    owe(PROJECT, "check", run=4)
+    owe(PROJECT, "other", run=3)
+    owe(PROJECT - 1, "check", run=3)
+    cancel(PROJECT, "check", run=3)
+    left = outstanding(PROJECT).order_by("pk").values_list("kind", "ids")
+    assert list(left) == [("check", {"run": 4}), ("other", {"run": 3})]
+    assert outstanding(PROJECT - 1).exists()

@@ -23,6 +23,11 @@ KeyVariable = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Z][A-Z0-9_
 # These change how fast or at what price an answer comes, never the answer.
 OPERATIONAL = {"concurrency", "expected_challenge_rate", "api_key_env", "price", "retries"}
 
+RETRIEVAL = tuple(
+    f"text/{name}.py"
+    for name in ("bm25", "clauses", "overlap", "paragraphs", "search", "sentences", "terms")
+)
+
 
 class Config(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)

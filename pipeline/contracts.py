@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import StrEnum
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, Self
 
 import pydantic
 
@@ -116,6 +116,19 @@ class Verdict(StrEnum):
     REJECT = "reject"
     ABSTAIN = "abstain"
     NONE = "no_verdict"  # the judge's reply could not be read
+
+
+class Rating(Value):
+    """One judge's verdict on one criterion."""
+
+    criterion: str
+    verdict: Verdict
+    reason: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    probability: Annotated[float, pydantic.Field(ge=0, le=1)] | None = None  # that it is met
+    tags: tuple[str, ...] = ()
+    raw: str = ""  # the judge's reply as it came
+    cost: Decimal = Decimal(0)
 
 
 class Agent(Protocol):

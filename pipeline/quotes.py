@@ -32,6 +32,12 @@ def locate_all(text: str, citations: Iterable[Evidence]) -> list[Span]:
     return [span for citation in citations if (span := locate(text, citation))]
 
 
+def placed(text: str, evidence: Evidence) -> Evidence:
+    """The citation with its true offsets and wording. A misquote stays as it was given."""
+    span = locate(text, evidence)
+    return cite(text, span) if span else evidence
+
+
 def cite(text: str, span: Span) -> Evidence:
     return Evidence(start=span.start, end=span.end, quote=text[span.start : span.end])
 

@@ -102,8 +102,10 @@ def brief(rubric: Rubric, fields: Sequence[Field]) -> str:
 
 
 def _field(field: Field) -> dict[str, Any]:
-    shown = {"id", "title", "claim", "question", "labels", "abstention", "examples"}
+    shown = {"id", "title", "claim", "question", "labels", "abstention"}
     described = field.model_dump(mode="json", include=shown, exclude_defaults=True)
+    if field.examples:
+        described["examples"] = [{"label": one.label, "text": one.text} for one in field.examples]
     return described | {"form": FORMS.get(field.type, "one of the labels")}
 
 

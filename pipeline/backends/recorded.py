@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pipeline.configuration import AgentConfig
 from pipeline.contracts import Agent, Document, Outcome
@@ -12,6 +12,8 @@ from pipeline.l4.roles import Bounce, Critique, Finding, Proposal, Reply, Review
 from pipeline.rubric import Field, Part, Rubric
 
 ANY_RECORD = "*"
+
+Saved = TypeVar("Saved")
 
 
 class Recording(Part):
@@ -62,10 +64,15 @@ class RecordedBackend:
     def _replay(
         self, document: Document, fields: Iterable[Field], role: Callable[[Recording], S | None]
     ) -> Reply[S]:
-        saved = self.replies.get(ANY_RECORD, {}) | self.replies.get(document.id, {})
+        saved = saved_for(self.replies, document)
         statements = {
             field.id: statement
             for field in fields
             if field.id in saved and (statement := role(saved[field.id]))
         }
         return Reply(statements, failure=Outcome.FAILED, error="No reply was saved for this call.")
+
+
+def saved_for(replies: dict[str, dict[str, Saved]], document: Document) -> dict[str, Saved]:
+    """By field id: the record's own replies, else those that were saved for any record."""
+    return replies.get(ANY_RECORD, {}) | replies.get(document.id, {})

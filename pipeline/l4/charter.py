@@ -1,19 +1,17 @@
 """What the critic may challenge. Code holds it to this, because a prompt did not."""
 
+from collections.abc import Iterable
+
 from pipeline.l4.roles import Critique, Finding, Review
 from pipeline.quotes import locate
-from pipeline.rubric import Field, Rubric, Rule
+from pipeline.rubric import Field, Rule
 
 
-def broken_rules(rubric: Rubric, field: Field, label: str, finding: Finding) -> list[Rule]:
+def broken_rules(rules: Iterable[Rule], field: Field, label: str, finding: Finding) -> list[Rule]:
     """The gate: checkable rules that demand another label, given triage's verified quotes."""
     if finding.evidence:
         return []
-    return [
-        rule
-        for rule in rubric.rules_for(field.id)
-        if demanded_label(rule, field) not in (None, label)
-    ]
+    return [rule for rule in rules if demanded_label(rule, field) not in (None, label)]
 
 
 def demanded_label(rule: Rule, field: Field) -> str | None:

@@ -64,14 +64,14 @@ class _Reading:
             row.status = Status.UNCHECKED
             return None
         row.status = Status.FIXED if bounced else Status.ACCEPTED
-        if self.driver.critic == "open":
-            rules = self.rubric.rules_for(row.field.id)
-        elif rules := charter.broken_rules(self.rubric, row.field, row.label, row.finding):
+        rules = self.rubric.rules_for(row.field.id)
+        if self.driver.critic == "gated":
+            rules = charter.broken_rules(rules, row.field, row.label, row.finding)
+            if not rules:
+                row.log("gate", "No checkable rule is in doubt, so the critic was not called.")
+                return None
             names = ", ".join(rule.id for rule in rules)
             row.log("gate", f"Nothing is stated, so “{row.label}” may break the rule {names}.")
-        else:
-            row.log("gate", "No checkable rule is in doubt, so the critic was not called.")
-            return None
         return Review(row.field, row.label, row.finding, rules, bounced)
 
     def _weigh(self, row: Row, review: Review, reply: Reply[Critique]) -> Bounce | None:

@@ -3,9 +3,9 @@
 from decimal import Decimal
 from typing import Any
 
-from pipeline.contracts import Answer, Evidence, Outcome, Status, Step
+from pipeline.contracts import Answer, Outcome, Status, Step
 from pipeline.l4.roles import Finding, Proposal, Reply, S, Statement
-from pipeline.quotes import cite, locate, locate_all
+from pipeline.quotes import cite, locate_all, placed
 from pipeline.rubric import Field
 
 
@@ -91,14 +91,8 @@ class Row:
         )
 
     def _with_offsets(self, statement: S) -> S:
-        return statement.model_copy(
-            update={"evidence": tuple(map(self._placed, statement.evidence))}
-        )
-
-    def _placed(self, citation: Evidence) -> Evidence:
-        """A misquote stays as it was given, for the quotation validator to find."""
-        span = locate(self.text, citation)
-        return cite(self.text, span) if span else citation
+        evidence = tuple(placed(self.text, citation) for citation in statement.evidence)
+        return statement.model_copy(update={"evidence": evidence})
 
 
 def _passages(count: int) -> str:

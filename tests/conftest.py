@@ -1,0 +1,69 @@
+"""Three ways to use the session's PostgreSQL and Redis, always as the ordinary role.
+
+db         a transaction that is rolled back
+committed  real commits that nothing cleans up, so each test makes a project of its own
+live       the same, with the web server and the worker running
+"""
+
+import atexit
+import signal
+
+import django
+import pytest
+from django.core.cache import cache
+from django.db import connections
+from hypothesis import HealthCheck, settings
+
+from tests.stack import Stack
+
+STACK = Stack()
+atexit.register(STACK.remove)
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that fixtures still clean up
+django.setup()
+
+pytest_plugins = ["tests.browser", "tests.fixtures"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """What cannot be undone comes last: commits, then a running worker, then an event loop."""
+    lasting = ("browser", "live", "committed")
+    items.sort(key=lambda item: [name in item.fixturenames for name in lasting])
+
+
+@pytest.fixture(scope="session")
+def django_db_setup():
+    STACK.start_databases()
+
+
+@pytest.fixture
+def db(request, django_db_setup):
+    """Gives way to `committed`, so that fixtures built on `db` serve both kinds of test."""
+    if "committed" in request.fixturenames:
+        request.getfixturevalue("committed")
+    else:
+        request.getfixturevalue("db")
+        cache.clear()
+
+
+@pytest.fixture
+def committed(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        connections.close_all()  # an earlier test may have restarted the server
+        cache.clear()  # sign-in attempts are counted there
+        yield
+        connections.close_all()
+
+
+@pytest.fixture(scope="session")
+def _everything_running():
+    STACK.start_everything()
+
+
+@pytest.fixture
+def live(_everything_running, committed):
+    return STACK

@@ -38,7 +38,11 @@ class AnthropicConfig(AnthropicSettings, AgentConfig):
         count, rate = len(rubric.fields), self.expected_challenge_rate
         size = count if self.fields_per_call == "all" else min(self.fields_per_call, count)
         # The share of fields that each step sees: triage, classify, critic, bounce, critic.
-        shares = {"off": [1], "gated": [1, 1, rate, rate], "open": [1, 1, 1, rate, rate]}
+        shares: dict[str, list[float]] = {
+            "off": [1],
+            "gated": [1, 1, rate, rate],
+            "open": [1, 1, 1, rate, rate],
+        }
         steps = shares[self.critic]
         calls = math.ceil(count / size) * sum(1 - (1 - share) ** size for share in steps)
         tasks = self.price.of(

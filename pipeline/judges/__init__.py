@@ -13,8 +13,9 @@ from pipeline.judges.recorded import RecordedJudgeConfig
 
 JudgeConfig = LocalJudgeConfig | AnthropicJudgeConfig | RecordedJudgeConfig
 
+_ByBackend = Annotated[JudgeConfig, pydantic.Field(discriminator="backend")]
 _CONFIGS: pydantic.TypeAdapter[JudgeConfig] = pydantic.TypeAdapter(
-    Annotated[JudgeConfig, pydantic.Field(discriminator="backend")],
+    _ByBackend,
     config=pydantic.ConfigDict(title="judge", hide_input_in_errors=True),
 )
 

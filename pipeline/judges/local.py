@@ -76,8 +76,8 @@ def _grounded(case: Case, label: str, cited: Sequence[Evidence]) -> Rating:
             return rating(Verdict.REJECT, reason, [passage], tag)
         if taken in LABELS and restates(passage.quote or "", claim):
             return rating(Verdict.REJECT, "The passage says the opposite.", [passage], "negation")
-    subject = " ".join((claim, *case.field.search_terms))
-    if case.document.scanned or any(overlap(subject, each.quote or "") for each in cited):
+    synonyms = " ".join(case.field.search_terms)
+    if case.document.scanned or any(overlap(claim, each.quote or "", synonyms) for each in cited):
         return rating(
             Verdict.ABSTAIN, "The wording alone does not show which way this goes.", cited
         )

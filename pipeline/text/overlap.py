@@ -6,7 +6,11 @@ from pipeline.text.terms import stems
 POLARITY = frozenset({"no", "not", "never", "nor"})
 
 
-def overlap(wording: str, passage: str) -> float:
-    """The share of the wording's content words that the passage holds, in any inflection."""
+def overlap(wording: str, passage: str, synonyms: str = "") -> float:
+    """The share of the wording's content words that the passage holds, in any inflection.
+
+    Each of the synonyms that it holds makes up for one missing word.
+    """
     wanted = set(stems(wording)) - POLARITY
-    return len(wanted.intersection(stems(passage))) / len(wanted) if wanted else 0
+    held = wanted.union(stems(synonyms)).intersection(stems(passage)) - POLARITY
+    return min(len(held) / len(wanted), 1) if wanted else 0

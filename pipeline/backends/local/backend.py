@@ -13,7 +13,7 @@ from pipeline.rubric import Field, Rubric
 from pipeline.text.overlap import overlap
 from pipeline.text.search import search
 
-ON_THE_SUBJECT = 0.5  # the share of a question's words that a passage must hold
+ON_THE_SUBJECT = 0.5  # a passage must hold more than this share of a question's words
 SURE = 0.95
 
 
@@ -72,12 +72,10 @@ class LocalBackend:
 
 
 def _bears_on(field: Field, passage: Evidence) -> bool:
-    text = passage.quote or ""
-    if any(overlap(term, text) == 1 for term in field.search_terms):
-        return True
+    text, synonyms = passage.quote or "", " ".join(field.search_terms)
     labels = {} if field.claim else field.labels
     wordings = [field.claim or field.question, field.title, *labels, *labels.values()]
-    return any(overlap(wording, text) >= ON_THE_SUBJECT for wording in wordings)
+    return any(overlap(wording, text, synonyms) > ON_THE_SUBJECT for wording in wordings)
 
 
 def _criticise(review: Review) -> Critique:

@@ -44,7 +44,7 @@ class EntailmentModel:
 
     def _infer(self, passage: str, statement: str) -> Inference:
         # One pair at a time: in a batch, quantization lets each pair move the others' results.
-        ids = self._tokenizer.encode(*(" ".join(text.split()) for text in (passage, statement))).ids
+        ids = self._tokenizer.encode(" ".join(passage.split()), " ".join(statement.split())).ids
         (probabilities,) = self._session.run(None, {"ids": np.array(ids, dtype=np.int64)})
         return Inference(*probabilities[0].tolist())
 

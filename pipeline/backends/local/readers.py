@@ -74,8 +74,11 @@ def _options(infer: Infer, field: Field, passage: Evidence) -> Iterator[Option]:
     elif labels:
         statements = {label: _statement(label, field.labels[label]) for label in labels}
         labels.sort(key=lambda label: -overlap(statements[label], text))
-        for label in labels[:MOST_OPTIONS]:
-            yield Option(infer(text, statements[label]).entailment, label, passage)
+        scores = {each: infer(text, statements[each]).entailment for each in labels[:MOST_OPTIONS]}
+        # Where one of the labels must be right, only their standing against each other counts.
+        total = 1 if field.abstention else sum(scores.values())
+        for label, score in scores.items():
+            yield Option(score / total, label, passage)
     else:
         for written in VALUES[field.type].findall(text)[:MOST_OPTIONS]:
             try:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import pydantic
 
+from pipeline.agents.command import CommandConfig
+from pipeline.agents.http import HttpConfig
 from pipeline.backends.anthropic import AnthropicConfig
 from pipeline.backends.local.config import LocalConfig
 from pipeline.backends.recorded import RecordedConfig
@@ -13,10 +15,11 @@ from pipeline.contracts import Agent
 from pipeline.environment import Environment
 from pipeline.rubric import Rubric
 
-CandidateConfig = LocalConfig | AnthropicConfig | RecordedConfig
+CandidateConfig = LocalConfig | AnthropicConfig | RecordedConfig | CommandConfig | HttpConfig
 
+_ByBackend = Annotated[CandidateConfig, pydantic.Field(discriminator="backend")]
 _CONFIGS: pydantic.TypeAdapter[CandidateConfig] = pydantic.TypeAdapter(
-    Annotated[CandidateConfig, pydantic.Field(discriminator="backend")],
+    _ByBackend,
     config=pydantic.ConfigDict(title="candidate", hide_input_in_errors=True),
 )
 

@@ -1,0 +1,1 @@
+"""Bubblewrap confines a command, and a seccomp filter notices what it attempts."""

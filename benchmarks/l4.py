@@ -4,12 +4,14 @@ import os
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 
 import yaml
 
 from benchmarks.passages import NDA, rows
 from metis_review.home import Home
 from pipeline import judges
+from pipeline.backends.local.entailment import load_model
 from pipeline.candidates import open_agent, parse_config
 from pipeline.contracts import Answer, Document, Verdict
 from pipeline.environment import Environment
@@ -42,6 +44,7 @@ def long_records() -> None:
     corpus = "\n\n".join(document.text for document in DOCUMENTS.values())
     for size in (50_000, 500_000, 5_000_000):
         document = Document(id="long", text=(corpus * (size // len(corpus) + 1))[:size])
+        load_model(ENVIRONMENT.models).infer.cache_clear()
         started = time.monotonic()
         agent.answer(RUBRIC, document, RUBRIC.fields)
         print(f"local, {size:,} characters: {time.monotonic() - started:.1f} s")
@@ -62,7 +65,7 @@ def local_judge() -> None:
 
 def throughput() -> None:
     os.environ[KEY_VARIABLE] = "any"
-    documents = (list(DOCUMENTS.values()) * 3)[: 5 * CONCURRENCY]
+    documents = list(islice(cycle(DOCUMENTS.values()), 15 * CONCURRENCY))
     with StandIn(delay=1) as server, ThreadPoolExecutor(CONCURRENCY) as pool:
         agent = open_agent(parse_config(server.config(concurrency=CONCURRENCY)), ENVIRONMENT)
         started = time.monotonic()

@@ -23,6 +23,7 @@ KeyVariable = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Z][A-Z0-9_
 # These change how fast or at what price an answer comes, never the answer.
 OPERATIONAL = {"concurrency", "expected_challenge_rate", "api_key_env", "price", "retries"}
 
+DRIVER = ("l4/charter.py", "l4/driver.py", "l4/roles.py", "l4/row.py", "quotes.py", "values.py")
 RETRIEVAL = tuple(
     f"text/{name}.py"
     for name in ("bm25", "clauses", "overlap", "paragraphs", "search", "sentences", "terms")

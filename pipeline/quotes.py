@@ -1,11 +1,13 @@
 """Where a citation really stands in a record."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pipeline.contracts import Evidence, Span
 
-STRAIGHT_QUOTES = str.maketrans("‘’‚‛“”„‟", "''''\"\"\"\"")
+STRAIGHT_QUOTES = dict.fromkeys("‘’‚‛", "'") | dict.fromkeys("“”„‟", '"')
 WHITESPACE_RUN = re.compile(r"\s{2,}")
 
 
@@ -22,8 +24,9 @@ def locate(text: str, evidence: Evidence) -> Span | None:
         return None
     if (start := text.find(quote)) >= 0:
         return Span(start, start + len(quote))
-    if (start := _fold(text).find(quote)) >= 0:
-        return Span(_unfold(text, start), _unfold(text, start + len(quote) - 1) + 1)
+    folded = _folded(text)
+    if (start := folded.text.find(quote)) >= 0:
+        return Span(folded.offset(start), folded.offset(start + len(quote) - 1) + 1)
     return None
 
 
@@ -43,15 +46,26 @@ def cite(text: str, span: Span) -> Evidence:
 
 
 def _fold(text: str) -> str:
-    return " ".join(text.translate(STRAIGHT_QUOTES).split())
+    # On long text, this is many times faster than str.translate.
+    for curly, straight in STRAIGHT_QUOTES.items():
+        text = text.replace(curly, straight)
+    return " ".join(text.split())
 
 
-def _unfold(text: str, position: int) -> int:
-    """The offset in `text` of the character at `position` in its folded form."""
-    indent = len(text) - len(text.lstrip())
-    position += indent
-    for run in WHITESPACE_RUN.finditer(text, indent):
-        if run.start() >= position:
-            break
-        position += len(run[0]) - 1
-    return position
+class _Folded:
+    """A record's folded text, and the way from a position in it back to the record."""
+
+    def __init__(self, original: str) -> None:
+        self.text = _fold(original)
+        dropped = len(original) - len(original.lstrip())
+        self._starts, self._dropped = [0], [dropped]
+        for run in WHITESPACE_RUN.finditer(original, dropped):
+            dropped += len(run[0]) - 1
+            self._starts.append(run.end() - dropped)
+            self._dropped.append(dropped)
+
+    def offset(self, position: int) -> int:
+        return position + self._dropped[bisect_right(self._starts, position) - 1]
+
+
+_folded = lru_cache(maxsize=8)(_Folded)  # a record's citations come together

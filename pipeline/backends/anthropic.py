@@ -10,7 +10,7 @@ from typing import Literal
 import pydantic
 
 from pipeline.backends import prompts
-from pipeline.configuration import AgentConfig
+from pipeline.configuration import DRIVER, AgentConfig
 from pipeline.contracts import Agent, Document, Outcome
 from pipeline.environment import Environment
 from pipeline.l4.driver import Driver
@@ -25,7 +25,7 @@ SHORTEST_CACHED_TOKENS = 1024
 
 
 class AnthropicConfig(AnthropicSettings, AgentConfig):
-    sources = ("l4/*.py", "backends/anthropic.py", "backends/prompts.py", "providers/model.py")
+    sources = (*DRIVER, "backends/anthropic.py", "backends/prompts.py", "providers/model.py")
 
     backend: Literal["anthropic"]
     fields_per_call: pydantic.PositiveInt | Literal["all"] = "all"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from pipeline.configuration import AgentConfig
+from pipeline.configuration import DRIVER, AgentConfig
 from pipeline.contracts import Agent, Document, Outcome
 from pipeline.environment import Environment
 from pipeline.l4.driver import Driver
@@ -27,7 +27,7 @@ class Recording(Part):
 
 
 class RecordedConfig(AgentConfig):
-    sources = ("l4/*.py", "backends/recorded.py")
+    sources = (*DRIVER, "backends/recorded.py")
 
     backend: Literal["recorded"]
     replies: dict[str, dict[str, Recording]]  # by record id, then by field id

@@ -2,14 +2,14 @@ from typing import Annotated, Literal
 
 import pydantic
 
-from pipeline.configuration import RETRIEVAL, AgentConfig
+from pipeline.configuration import DRIVER, RETRIEVAL, AgentConfig
 from pipeline.contracts import Agent
 from pipeline.environment import Environment
 from pipeline.l4.driver import Driver
 
 
 class LocalConfig(AgentConfig):
-    sources = ("l4/*.py", "backends/local/*.py", *RETRIEVAL)
+    sources = (*DRIVER, "backends/local/*.py", *RETRIEVAL)
 
     backend: Literal["local"]
     passages: Annotated[int, pydantic.Field(ge=1, le=20)] = 3  # read for each case

@@ -76,7 +76,7 @@ def _options(infer: Infer, field: Field, passage: Evidence) -> Iterator[Option]:
         labels.sort(key=lambda label: -overlap(statements[label], text))
         scores = {each: infer(text, statements[each]).entailment for each in labels[:MOST_OPTIONS]}
         # Where one of the labels must be right, only their standing against each other counts.
-        total = 1 if field.abstention else sum(scores.values())
+        total = 1.0 if field.abstention else sum(scores.values())
         for label, score in scores.items():
             yield Option(score / total, label, passage)
     else:

@@ -6,8 +6,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, TextIO
 
-from bs4.dammit import EncodingDetector
-
 from metis_review.errors import BadInputError
 from metis_review.formats import limits
 from metis_review.formats.lines import Entries, Rejection
@@ -43,6 +41,8 @@ def parse_json(text: str) -> Any:
 
 
 def open_text(path: Path) -> TextIO:
+    from bs4.dammit import EncodingDetector
+
     with path.open("rb") as file:
         _, encoding = EncodingDetector.strip_byte_order_mark(file.read(4))
     # A byte that is not UTF-8 becomes a lone surrogate, which rejects its line and no other.

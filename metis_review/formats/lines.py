@@ -19,6 +19,8 @@ from pipeline.values import parse_date
 def _as_date(given: Any) -> Any:
     if not isinstance(given, str | int | float):
         return given
+    if re.fullmatch(r"\d{5}(\.\d+)?", str(given)):
+        raise ValueError(f"{given} is a spreadsheet's day number; format the column as dates")
     try:
         return datetime.date.fromisoformat(str(given))
     except ValueError:
@@ -63,7 +65,7 @@ Key = Annotated[
     str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
 ]
 Count = Annotated[int, pydantic.Field(ge=0, le=limits.INTEGER)]
-Trimmed = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
+Trimmed = Annotated[str, pydantic.AfterValidator(str.strip)]
 Label = Annotated[Trimmed, pydantic.BeforeValidator(_as_label)]
 Citation = Annotated[
     Evidence, pydantic.BeforeValidator(_as_citation), pydantic.AfterValidator(_within_range)

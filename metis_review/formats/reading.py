@@ -7,7 +7,6 @@ from typing import Any
 
 from metis_review.errors import BadInputError
 from metis_review.formats import limits
-from metis_review.formats.documents.records import read_document
 from metis_review.formats.folders import Member, files_in_folder, files_in_zip
 from metis_review.formats.json_lines import opening_of, read_json
 from metis_review.formats.kinds import HEAD_BYTES, ROWS, Kind, kind_of
@@ -35,7 +34,7 @@ def read_lines(
     maps our names and field ids to the file's headers. With the rubric's `fields`, a table may
     hold a column of labels for each.
     """
-    name = name or path.resolve().name
+    name = name or path.name or path.resolve().name
     wanted = Wanted(line_type, {k: v for k, v in (columns or {}).items() if v}, fields)
     with naming(name):
         kind = kind_at(path, name, wanted)
@@ -96,6 +95,8 @@ def _read_members(members: Iterable[Member], wanted: Wanted) -> AnyLines:
 
 def _read_file(path: Path, name: str, kind: Kind, wanted: Wanted, sheet: str = "") -> AnyLines:
     if kind not in ROWS:
+        from metis_review.formats.documents.records import read_document
+
         limits.check_size(path.stat().st_size)
         yield from read_document(name, kind, path.read_bytes())
         return

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pydantic
 import yaml
@@ -18,6 +18,7 @@ from metis_review.formats.storable import TOO_DEEP, fault_in
 T = TypeVar("T")
 
 MOST_VALUES = 200_000
+LABEL_KEYS = ("labels", "label", "abstention")  # here even `true` and `1` are text
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
@@ -31,8 +32,11 @@ def read_yaml(path: Path, parse: Callable[[Any], T]) -> T:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        remedy = "; check the indentation and the quotes" if error.context else ""
-        raise BadInputError(f"{path.name}, line {line}: {cause}{remedy}") from None
+        if type(error) is not yaml.MarkedYAMLError:  # the parser's own, which gives no remedy
+            cause = (
+                f"it is not valid YAML ({cause}); indent with spaces, and quote text with : or #"
+            )
+        raise BadInputError(f"{path.name}, line {line}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise BadInputError(f"{path.name}, line {line}: remove the control character") from None
@@ -55,7 +59,7 @@ def _compose(text: str) -> yaml.Node:
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.NESTING:
-            raise yaml.MarkedYAMLError(problem=f"it {TOO_DEEP}", problem_mark=event.start_mark)
+            raise _refusal(event, f"it {TOO_DEEP}")
     root: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
     if root is None:
         raise ValueError("it is empty; choose another file")
@@ -68,23 +72,25 @@ class _Values:
     def __init__(self) -> None:
         self.count = 0
 
-    def of(self, node: yaml.Node, depth: int = 0) -> Any:
+    def of(self, node: yaml.Node, depth: int = 0, *, as_text: bool = False) -> Any:
         self.count += 1 + len(node.value) // 100
         if self.count > MOST_VALUES:
             raise _refusal(node, f"it expands to over {MOST_VALUES:,} values; use fewer aliases")
         if depth > limits.NESTING:
             raise _refusal(node, f"it {TOO_DEEP}")
         if isinstance(node, yaml.SequenceNode):
-            return [self.of(item, depth + 1) for item in node.value]
+            return [self.of(item, depth + 1, as_text=as_text) for item in node.value]
         if isinstance(node, yaml.MappingNode):
-            return self._mapping(node, depth + 1)
-        return _scalar(node)
+            return self._mapping(node, depth + 1, as_text)
+        return _text(node) if as_text else _scalar(node)
 
-    def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Any]:
+    def _mapping(self, node: yaml.MappingNode, depth: int, as_text: bool) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
         for key, child in node.value:
-            value = self.of(child, depth)
+            value = self.of(child, depth, as_text=as_text or key.value in LABEL_KEYS)
+            if child.tag == NULL:
+                value = "" if as_text else None
             if not isinstance(key, yaml.ScalarNode):
                 raise _refusal(key, "a key must be plain text; put it in quotes")
             if key.tag == MERGE:
@@ -96,7 +102,7 @@ class _Values:
                 raise _refusal(key, f"the key {quoted(name)} is given twice; keep one")
             else:
                 own[name] = value
-        return merged | own
+        return {name: value for name, value in (merged | own).items() if value is not None}
 
 
 def _scalar(node: yaml.Node) -> Any:
@@ -119,8 +125,8 @@ def _text(node: yaml.Node) -> str:
     return text
 
 
-def _refusal(node: yaml.Node, reason: str) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=reason, problem_mark=node.start_mark)
+def _refusal(place: yaml.Node | yaml.Event, reason: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=reason, problem_mark=cast(yaml.Mark, place.start_mark))
 
 
 def _line_of(node: yaml.Node, path: Sequence[int | str]) -> int:

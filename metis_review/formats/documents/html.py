@@ -24,7 +24,7 @@ def read_html(content: bytes) -> str:
 
 def text_of_html(markup: str) -> str:
     page = _Page()
-    parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[call-arg, arg-type]
+    parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[arg-type]
     parser.feed(markup or " ")
     parser.close()
     return "".join(page.parts).strip()

@@ -1,12 +1,13 @@
 """Reads a picture of a page, with models that come inside the rapidocr package."""
 
+import hashlib
 from functools import cache
 from typing import Any, NamedTuple
 
 from PIL.Image import Image
 
 LONGEST_SIDE = 1600
-SURE = 0.9
+LEGIBLE, SURE = 0.5, 0.9
 MARGIN = 0.2  # of the page's width
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in fractions of the page
@@ -17,17 +18,34 @@ class Phrase(NamedTuple):
     box: Box
 
 
-def read_picture(picture: Image) -> list[list[Phrase]]:
+class _Reading(NamedTuple):
+    turns: int
+    phrases: list[Phrase]
+    confidence: float
+    is_sideways: bool
+
+
+class Reader:
+    """Reads a page that recurs in a document, such as a slip sheet, only once."""
+
+    def __init__(self) -> None:
+        self.seen: dict[bytes, list[list[Phrase]]] = {}
+
+    def read(self, picture: Image) -> list[list[Phrase]]:
+        digest = hashlib.sha256(picture.tobytes()).digest()
+        if digest not in self.seen:
+            self.seen[digest] = _read_upright(picture)
+        return self.seen[digest]
+
+
+def _read_upright(picture: Image) -> list[list[Phrase]]:
     """Its lines from the top. A page that was scanned sideways or upside down is turned."""
-    readings = []
-    for turns in (0, 2, 1, 3):
-        phrases, confidence = _read(picture.rotate(90 * turns, expand=True))
-        readings.append((confidence, -turns, phrases))
-        if confidence >= SURE or (not turns and not phrases):
-            break
-    _, turns, phrases = max(readings)
-    lines = _lines(_without_line_numbers(phrases))
-    return [[Phrase(text, _turned_back(box, -turns)) for text, box in line] for line in lines]
+    best = _read(picture, turns=0)
+    for turns in (1, 3) if best.is_sideways else (2,):
+        if best.phrases and best.confidence < SURE:
+            best = max(best, _read(picture, turns), key=lambda reading: reading.confidence)
+    lines = _lines(_without_line_numbers(best.phrases))
+    return [[Phrase(text, _turned_back(box, best.turns)) for text, box in line] for line in lines]
 
 
 @cache
@@ -38,21 +56,23 @@ def _engine() -> Any:
     return RapidOCR(params={f"Global.{name}": value for name, value in options.items()})
 
 
-def _read(picture: Image) -> tuple[list[Phrase], float]:
+def _read(picture: Image, turns: int) -> _Reading:
+    picture = picture.rotate(90 * turns, expand=True)
     result = _engine()(picture)
     if not getattr(result, "txts", None):
-        return [], 0
-    phrases, upright, area = [], 0.0, 0.0
+        return _Reading(turns, [], 0, is_sideways=False)
+    phrases, area, level, read = [], 0.0, 0.0, 0.0
     for text, score, corners in zip(result.txts, result.scores, result.boxes, strict=True):
         (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         size = (right - left) * (bottom - top)
         area += size
-        upright += size * score * (right - left > bottom - top)
-        if score >= 0.5 and text.strip():
+        if right - left > bottom - top:
+            level, read = level + size, read + size * score
+        if score >= LEGIBLE and text.strip():
             edges = zip((left, top, right, bottom), picture.size * 2, strict=True)
             left, top, right, bottom = (edge / side for edge, side in edges)
             phrases.append(Phrase(text.strip(), (left, top, right, bottom)))
-    return phrases, upright / area
+    return _Reading(turns, phrases, read / area, is_sideways=level < area / 2)
 
 
 def _without_line_numbers(phrases: list[Phrase]) -> list[Phrase]:

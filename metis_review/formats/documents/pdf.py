@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 import pypdfium2
+from PIL.Image import Image
 from pypdfium2 import raw
 
 from metis_review.errors import BadInputError
@@ -44,10 +45,12 @@ def read_pdf(content: bytes) -> tuple[str, Layout]:
     starts: list[int] = []
     boxes: list[ScannedBox] = []
     offset = 0
+    read_picture = ocr.Reader().read
     for index, page in enumerate(pages):
         text = _mended(page.text, compounds)
         if page.needs_ocr:
-            for gap, phrase in _scanned_phrases(content, index, text):
+            lines = read_picture(_picture(content, index, hide_text=bool(text)))
+            for gap, phrase in _new_phrases(lines, text):
                 text += gap if text else ""
                 start = offset + len(text)
                 boxes.append(ScannedBox(start, start + len(phrase.text), *phrase.box))
@@ -109,18 +112,21 @@ def _mended(text: str, compounds: set[str]) -> str:
     return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
 
-def _scanned_phrases(content: bytes, index: int, known: str) -> list[tuple[str, ocr.Phrase]]:
-    """What the picture adds to the `known` text, each phrase with the white space before it."""
+def _picture(content: bytes, index: int, *, hide_text: bool) -> Image:
+    """A stamp's text is known exactly, and would only garble what lies under it."""
     with open_pdf(content) as document:
         page = load_page(document, index)
-        # A stamp is known exactly, and would only garble what lies under it.
-        for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if known else ():
+        for item in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if hide_text else ():
             raw.FPDFTextObj_SetTextRenderMode(item, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-        picture = picture_of(page, ocr.LONGEST_SIDE)
-    lines = {"".join(line.split()) for line in known.split("\n")}
+        return picture_of(page, ocr.LONGEST_SIDE)
+
+
+def _new_phrases(lines: list[list[ocr.Phrase]], text: str) -> list[tuple[str, ocr.Phrase]]:
+    """What OCR adds to the page's `text`, each phrase with the white space before it."""
+    known = {"".join(line.split()) for line in text.split("\n")}
     return [
         (" " if position else "\n", phrase)
-        for line in ocr.read_picture(picture)
-        if "".join(word for phrase in line for word in phrase.text.split()) not in lines
+        for line in lines
+        if "".join(word for phrase in line for word in phrase.text.split()) not in known
         for position, phrase in enumerate(line)
     ]

@@ -57,7 +57,9 @@ def _documents(name: str, kind: Kind, content: bytes, depth: int) -> list[dict[s
         case _:
             text = decode(content)
     if not text.strip():
-        raise BadInputError("it holds no text; remove it, or save it as PDF if it holds pictures")
+        raise BadInputError(
+            "it holds no text that can be read; remove it, or add a clear scan as PDF"
+        )
     if len(text) > limits.LINE_CHARACTERS:
         raise BadInputError(f"it has more than {limits.LINE_CHARACTERS:,} characters; split it")
     return [{"id": name, "text": text, "file": original, **details}, *attached]

@@ -23,10 +23,10 @@ TEXT, PARAGRAPH, TABLE, ROW, CELL = map(qn, ("w:t", "w:p", "w:tbl", "w:tr", "w:t
 
 
 def read_word(content: bytes) -> str:
-    with open_zip(io.BytesIO(content), limits.OFFICE_BYTES):
+    with open_zip(io.BytesIO(content), limits.FILE_BYTES):
         try:
             return _Document(docx.Document(io.BytesIO(content))).text()
-        except (OpcError, KeyError, ValueError, etree.XMLSyntaxError):
+        except (OpcError, AttributeError, KeyError, ValueError, etree.XMLSyntaxError):
             raise BadInputError("it is damaged, or no Word file; save it again as .docx") from None
 
 

@@ -7,14 +7,16 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from dateutil.parser import parserinfo
+
 from metis_review.errors import BadInputError
 from metis_review.formats.json_lines import parse_json
 
 OBJECTS = re.compile(r"\s*(\[\s*)?\{\s*[\"'}]")
 TEXTS = re.compile(r'\s*\[\s*["\]]')
 NUMBER = re.compile(r"(\d{0,9}[.,]?\d{1,20})\s*(%?)")
+CALENDAR = parserinfo()
 NUMERIC_DATE = re.compile(r"(\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d)\b")
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def value_of(name: str, cell: str) -> Any:
@@ -48,11 +50,7 @@ class DateColumn:
 
     def settled(self, cell: str) -> str:
         date = NUMERIC_DATE.match(cell.strip())
-        if not date or self.day_first is None:
+        if not date or self.day_first is None or min(int(date[1]), int(date[2])) > 12:
             return cell
         day, month = (date[1], date[2]) if self.day_first else (date[2], date[1])
-        if not 1 <= int(month) <= 12:
-            return cell
-        if len(date[3]) == 4:
-            return f"{date[3]}-{month:0>2}-{day:0>2}"
-        return f"{day} {MONTHS[int(month) - 1]} '{date[3]}"
+        return f"{CALENDAR.convertyear(int(date[3]))}-{month:0>2}-{day:0>2}"

@@ -20,7 +20,7 @@ csv.field_size_limit(limits.LINE_CHARACTERS)
 
 def read_delimited(path: Path, known: Collection[str]) -> Table:
     text = decode(path.read_bytes()).removesuffix("\x1a")
-    if "\x00" in text[:100]:
+    if "\x00" in text[:4]:
         raise BadInputError("it is not text, or is UTF-16 with no mark; save it as CSV in UTF-8")
     tables = {mark: find_table("", partial(_rows, text, mark), known) for mark in SEPARATORS}
     mark = max(tables, key=lambda mark: tables[mark].fit)

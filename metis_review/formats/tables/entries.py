@@ -85,8 +85,14 @@ class _Reader:
                     yield f"{where}, column {self.headers[at]}", values | label
 
     def _cells(self, given: Sequence[str]) -> list[str]:
-        cells = rejoined(given, len(self.headers))
-        cells += [""] * (len(self.headers) - len(cells))
+        width = len(self.headers)
+        cells = rejoined(given, width) if self.table.sheet else list(given)
+        if any(map(str.strip, cells[width:])):
+            raise BadInputError(
+                "it has more cells than there are headers; give each column a header, and in a "
+                "CSV file put double quotes around a cell that holds the separator"
+            )
+        cells += [""] * (width - len(cells))
         for at, column in self.dates.items():
             cells[at] = column.settled(cells[at])
         return cells

@@ -41,9 +41,4 @@ def rejoined(cells: Sequence[str], width: int) -> list[str]:
                 raise BadInputError("the rest of a long cell was deleted; export the file again")
             parts[-1:] = parts[-1].removesuffix(CONTINUES), cell.removeprefix(CONTINUED)
         whole.append("".join(parts))
-    if any(cell.strip() for cell in beyond):
-        raise BadInputError(
-            "it has more cells than there are headers; give each column a header, and in a CSV "
-            "file put double quotes around a cell that holds the separator"
-        )
-    return whole
+    return [*whole, *beyond]

@@ -4,7 +4,7 @@ import datetime
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,13 +22,13 @@ FILLED_CELL = re.compile(rb'\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 def read_workbook(path: Path, known: Collection[str]) -> list[Table]:
     with path.open("rb") as file:
         if file.read(len(OLE)) != OLE:
-            with open_zip(path, limits.OFFICE_BYTES) as archive:
+            with open_zip(path, limits.WORKBOOK_BYTES) as archive:
                 _check_extent(archive)
         file.seek(0)
         try:
             workbook = calamine.load_workbook(file)
             sheets = [
-                workbook.get_sheet_by_name(sheet.name)
+                workbook.get_sheet_by_name(sheet.name, load_merged_cells=True)
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == calamine.SheetVisibleEnum.Visible
                 and sheet.typ == calamine.SheetTypeEnum.WorkSheet
@@ -69,7 +69,8 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
         merged[top].append((left - first_column, bottom))
     # A cell that is merged down over several rows belongs to each of them.
     carried: list[tuple[int, int, str]] = []
-    for index, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for index, values in enumerate(rows):
         cells = [_as_text(value) for value in values]
         carried = [(column, end, text) for column, end, text in carried if index <= end]
         for column, _, text in carried:

@@ -11,6 +11,7 @@ from metis_review.formats.tables.escapes import EXCEL_ROWS, pieces
 
 Cell = str | float
 
+SHEET_BYTES = 1_900_000_000  # what a zip can hold in one file without its 64-bit extension
 SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f"{SCHEMAS}/spreadsheetml/2006/main"
 RELATIONS = f"{SCHEMAS}/officeDocument/2006/relationships"
@@ -44,10 +45,12 @@ def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> It
         while (first := list(islice(remaining, 1))) or not sheets:
             sheets += 1
             with archive.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
-                sheet.write(SHEET_START.encode())
+                size = sheet.write(SHEET_START.encode())
                 for row in islice(chain([columns], first, remaining), EXCEL_ROWS):
-                    sheet.write(_row(row).encode())
+                    size += sheet.write(_row(row).encode())
                     yield from outbox.taken()
+                    if size > SHEET_BYTES:
+                        break
                 sheet.write(b"</sheetData></worksheet>")
         for name, content in _index(range(1, sheets + 1)).items():
             archive.writestr(name, content)

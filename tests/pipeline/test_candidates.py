@@ -23,7 +23,7 @@ def test_off_may_stand_unquoted_in_yaml():
 
 
 @pytest.mark.parametrize(
-    "settings",
+    "keys",
     [
         {"backend": "other"},
         {"api_key": "sk-secret"},
@@ -35,9 +35,9 @@ def test_off_may_stand_unquoted_in_yaml():
         {"concurrency": 0},
     ],
 )
-def test_a_bad_config_is_refused_without_repeating_a_secret(settings):
+def test_a_bad_config_is_refused_without_repeating_a_secret(keys):
     with pytest.raises(pydantic.ValidationError) as refusal:
-        parse_config({"backend": "anthropic"} | settings)
+        parse_config({"backend": "anthropic"} | keys)
     assert "sk-secret" not in str(refusal.value)
 
 

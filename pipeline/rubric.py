@@ -1,6 +1,7 @@
 """What the agent is asked, and the rules by which an answer is right."""
 
 from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
@@ -40,6 +41,7 @@ class Part(pydantic.BaseModel):
 class Example(Part):
     label: Wording
     text: Wording
+    matter: Wording = ""  # where it was taken from, so that walls and blindness hold
 
 
 class Field(Part):
@@ -64,7 +66,7 @@ class Field(Part):
         if isinstance(labels, list):
             labels = dict.fromkeys(map(str, labels), "")
         defaults: dict[str, Any] = {"labels": labels}
-        if given.get("claim") and isinstance(labels, dict):
+        if str(given.get("claim") or "").strip() and isinstance(labels, dict):
             defaults = {
                 "labels": CLAIM_LABELS | labels,
                 "question": given.get("question") or CLAIM_QUESTION,
@@ -86,6 +88,8 @@ class Field(Part):
             raise ValueError(f"field {self.id} has the type {self.type}, which takes no labels")
         if len({label.casefold() for label in self.labels}) < len(self.labels):
             raise ValueError(f"two labels of field {self.id} differ only in letter case")
+        if self.type == FieldType.ACTIONS and any(">" in label for label in self.labels):
+            raise ValueError(f"an action of field {self.id} holds “>”, which separates steps")
         if self.labels and self.abstention and self.abstention not in self.labels:
             raise ValueError(f"the abstention of field {self.id} must be one of its labels")
         return self
@@ -127,6 +131,16 @@ class Field(Part):
             return self.canonical(given).casefold()
         except ValueError:
             return given.casefold()
+
+    def allows(self, allowed: Iterable[str], given: str) -> bool:
+        return self.comparable(given) in map(self.comparable, allowed)
+
+    def is_valid(self, given: str) -> bool:
+        try:
+            self.canonical(given)
+        except ValueError:
+            return False
+        return True
 
 
 class RuleCheck(Part):

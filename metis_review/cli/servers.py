@@ -47,11 +47,12 @@ def demo(detach: Detach = False, port: Port = None, as_json: Json = False) -> No
     """Start everything, load a project of fictional matters, and print the sign-ins."""
     with _serving(port, detach) as url:
         connect()
+        from metis_review.cli.progress import follow
         from metis_review.workflows.demo import load_demo
 
         accounts = [
             {"name": account.name, "password": account.password, "purpose": account.purpose}
-            for account in load_demo()
+            for account in load_demo(follow)
         ]
         rows = [("Name", "Password", ""), *(tuple(account.values()) for account in accounts)]
         names, passwords = (max(len(row[column]) for row in rows) for column in (0, 1))

@@ -1,9 +1,29 @@
 """What the worker does. Everything here must be safe to run twice."""
 
 from collections.abc import Callable
+from typing import Any
+
+from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Project
+from metis_review.runs.execution import advance_run
+from metis_review.workflows.asking import ask_expired_again
+from metis_review.workflows.boundaries import review_again
+from metis_review.workflows.examination import examine
+
+
+def _as_system(work: Callable[..., None]) -> Callable[..., None]:
+    def handler(project_id: int, **ids: Any) -> None:
+        work(Actor.system(Project.objects.get(pk=project_id)), **ids)
+
+    return handler
+
 
 # By kind of owed work. Each is called as `handler(project_id, **ids)`, outside any transaction.
-HANDLERS: dict[str, Callable[..., None]] = {}
+HANDLERS: dict[str, Callable[..., None]] = {
+    "examine": _as_system(examine),
+    "review_again": _as_system(review_again),
+    "run": _as_system(advance_run),
+}
 
 # Each is called about once a minute.
-PERIODIC: list[Callable[[], None]] = []
+PERIODIC: list[Callable[[], None]] = [ask_expired_again]

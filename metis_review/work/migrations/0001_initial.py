@@ -1,11 +1,11 @@
+import django.db.models.functions.datetime
 from django.db import migrations, models
-from django.db.models.functions import Now
 
 
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [("database", "0001_roles")]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
@@ -16,7 +16,10 @@ class Migration(migrations.Migration):
                 ("kind", models.TextField()),
                 ("ids", models.JSONField(default=dict)),
                 ("background", models.BooleanField(default=False)),
-                ("due_at", models.DateTimeField(db_default=Now())),
+                (
+                    "due_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
                 ("tries", models.PositiveSmallIntegerField(default=0)),
                 ("failed", models.BooleanField(default=False)),
                 ("error", models.TextField(blank=True)),

@@ -1,0 +1,1 @@
+"""People, projects, and the authority that each person has in each project."""

@@ -1,0 +1,23 @@
+from django.http import Http404
+
+from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Membership, Project
+from metis_review.errors import BadInputError
+
+
+def access_project(user_id: int, slug: str) -> Actor:
+    """To anyone but an active member, a project does not exist."""
+    memberships = Membership.objects.select_related("project").filter(active=True)
+    try:
+        return Actor.person(memberships.get(user_id=user_id, project__slug=slug))
+    except Membership.DoesNotExist:
+        raise Http404 from None
+
+
+def access_as_operator(slug: str) -> Actor:
+    try:
+        return Actor.operator(Project.objects.get(slug=slug))
+    except Project.DoesNotExist:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+        remedy = f"The projects are: {known}." if known else "Run `metis project create` first."
+        raise BadInputError(f"There is no project “{slug}”. {remedy}") from None

@@ -1,0 +1,144 @@
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.core.validators import slug_re
+
+from metis_review.accounts.actor import Actor, V
+from metis_review.accounts.models import (
+    MATRIX,
+    AuthorityVersion,
+    Membership,
+    PolicyVersion,
+    Project,
+    User,
+)
+from metis_review.database import locks
+from metis_review.errors import BadInputError, NotAllowedError
+from metis_review.ledger.models import ActorKind
+from metis_review.ledger.recording import action, record
+from metis_review.rules.authority import DEFAULT_MATRIX, Action, Grant, Role
+from metis_review.rules.policy import Policy
+
+LONGEST_SLUG = 50
+WEEKLY_MINUTES = {Role.PARALEGAL: 600, Role.ATTORNEY: 180}
+
+
+@action
+def open_project(slug: str, name: str) -> Actor:
+    """A project with the default matrix and policy. Returns its operator."""
+    if not slug_re.match(slug) or len(slug) > LONGEST_SLUG:
+        raise BadInputError(
+            f"“{slug}” cannot name a project: use up to {LONGEST_SLUG} letters, digits and hyphens."
+        )
+    project, created = Project.objects.get_or_create(slug=slug, defaults={"name": name or slug})
+    if not created:
+        raise BadInputError(f"There is already a project “{slug}”. Choose another name.")
+    operator = Actor.operator(project)
+    record(operator, "project.created", project)
+    set_authority(operator, DEFAULT_MATRIX, "The default matrix.")
+    set_policy(operator, Policy(), "The default policy.")
+    return operator
+
+
+@action
+def add_version(
+    actor: Actor, kind: type[V], content: Any, reason: str, *, based_on: int | None = None
+) -> V:
+    """`based_on` is the version that the actor edited, so that nobody undoes another's change."""
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    versions = kind._default_manager.filter(project=actor.project)
+    latest = versions.order_by("-number").values_list("number", flat=True).first() or 0
+    if based_on not in (None, latest):
+        raise BadInputError(
+            f"Someone saved version {latest} while you were editing. Reload, and edit that one."
+        )
+    version = versions.create(
+        project=actor.project,
+        number=latest + 1,
+        content=content,
+        reason=reason,
+        author_id=actor.user_id,
+    )
+    actor.forget(kind)
+    noun = kind.__name__.removesuffix("Version").lower()
+    record(actor, f"{noun}.approved", version, number=version.number)
+    return version
+
+
+@action
+def set_authority(
+    actor: Actor, grants: Iterable[Grant], reason: str, *, based_on: int | None = None
+) -> AuthorityVersion:
+    actor.require(Action.MANAGE_PEOPLE)
+    content = MATRIX.dump_python(tuple(grants), mode="json", exclude_defaults=True)
+    return add_version(actor, AuthorityVersion, content, reason, based_on=based_on)
+
+
+@action
+def set_policy(
+    actor: Actor, policy: Policy, reason: str, *, based_on: int | None = None
+) -> PolicyVersion:
+    actor.require(Action.MANAGE_POLICY)
+    content = policy.model_dump(mode="json")
+    return add_version(actor, PolicyVersion, content, reason, based_on=based_on)
+
+
+@action
+def enrol(
+    actor: Actor, name: str, roles: Collection[Role], password: str | None, email: str = ""
+) -> Membership:
+    """Only the operator may: an account serves every project, and this can set its password."""
+    if actor.kind != ActorKind.OPERATOR:
+        raise NotAllowedError("Only the machine's operator can set someone's password.")
+    user = User.objects.filter(username__iexact=name).first() or User(username=name)
+    if user.pk is None and password is None:
+        raise BadInputError(f"“{name}” is new and needs a password. Add --password-stdin.")
+    user.email = email or user.email
+    save_account(actor, user, password)
+    held = Membership.objects.filter(project=actor.project, user=user).values_list("roles")
+    return set_roles(actor, user, {*roles, *(Role(role) for (had,) in held for role in had)})
+
+
+@action
+def save_account(actor: Actor, user: User, password: str | None) -> None:
+    """The caller has checked that the actor may speak for this account."""
+    what = "user.changed" if user.pk else "user.created"
+    try:
+        if password is not None:
+            validate_password(password, user)
+        if password is not None or user.pk is None:
+            user.set_password(password)
+        user.full_clean()
+    except ValidationError as error:
+        raise BadInputError(f"Cannot save “{user.username}”. {' '.join(error.messages)}") from None
+    user.save()
+    record(actor, what, user)
+
+
+@action
+def set_active(actor: Actor, member: Membership, *, active: bool) -> None:
+    actor.require(Action.MANAGE_PEOPLE)
+    member.active = active
+    member.save(update_fields=["active"])
+    record(actor, "member.activated" if active else "member.deactivated", member)
+
+
+@action
+def set_roles(actor: Actor, user: User, roles: Collection[Role]) -> Membership:
+    """Adds the person to the project if they are new to it."""
+    actor.require(Action.MANAGE_PEOPLE)
+    if not roles:
+        raise BadInputError("Give the person at least one role.")
+    if {Role.CUSTODIAN, Role.DEVELOPER} <= set(roles):
+        raise BadInputError("A custodian cannot be a developer in the same project.")
+    member, _ = Membership.objects.select_for_update().get_or_create(
+        project=actor.project, user=user, defaults={"roles": []}
+    )
+    member.roles = [role.value for role in Role if role in roles]
+    usual_minutes = max(WEEKLY_MINUTES.get(role, 0) for role in roles)
+    member.weekly_minutes = member.weekly_minutes or usual_minutes
+    member.save()
+    record(actor, "member.roles_set", member, (), user=user.pk, **dict.fromkeys(member.roles, True))
+    return member

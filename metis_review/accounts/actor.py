@@ -1,0 +1,110 @@
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self, TypeVar, cast
+
+from django.utils import timezone
+
+from metis_review.accounts.models import (
+    AuthorityVersion,
+    Membership,
+    PolicyVersion,
+    Project,
+    Version,
+)
+from metis_review.errors import NotAllowedError
+from metis_review.ledger.models import ActorKind
+from metis_review.rules.authority import JUDGING, Action, Grant, Scope, grant_for, grants_held
+from metis_review.rules.policy import Policy
+
+T = TypeVar("T")
+V = TypeVar("V", bound=Version)
+
+# The command line and the worker act for whoever runs the machine, who has no legal authority.
+MACHINE_GRANTS = [Grant(action=action, person=0) for action in Action if action not in JUDGING]
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Whoever is acting in a project. It remembers what it loads, so make one for each request."""
+
+    project: Project
+    kind: ActorKind
+    member: Membership | None = None
+    simulated: bool = False  # a script is playing this person, and their judgments say so
+    _memory: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False)
+
+    @classmethod
+    def person(cls, member: Membership, *, simulated: bool = False) -> Self:
+        return cls(member.project, ActorKind.PERSON, member, simulated)
+
+    @classmethod
+    def operator(cls, project: Project) -> Self:
+        return cls(project, ActorKind.OPERATOR)
+
+    @classmethod
+    def system(cls, project: Project) -> Self:
+        return cls(project, ActorKind.SYSTEM)
+
+    @property
+    def project_id(self) -> int:
+        return self.project.pk
+
+    @property
+    def user_id(self) -> int | None:
+        return self.member.user_id if self.member else None
+
+    @property
+    def reviewer(self) -> Membership:
+        if self.member is None:
+            raise NotAllowedError("Only a person who has signed in can do that.")
+        return self.member
+
+    def in_force(self, kind: type[V]) -> V:
+        versions = kind._default_manager.filter(project=self.project)
+        return self.remember(kind, lambda: versions.latest("number"))
+
+    @property
+    def authority(self) -> AuthorityVersion:
+        return self.in_force(AuthorityVersion)
+
+    @property
+    def policy(self) -> Policy:
+        return self.in_force(PolicyVersion).policy
+
+    @cached_property
+    def grants(self) -> list[Grant]:
+        if self.member is None:
+            return MACHINE_GRANTS
+        if not self.member.active:
+            return []
+        return grants_held(self.authority.grants, self.member.person, timezone.localdate())
+
+    @cached_property
+    def actions(self) -> frozenset[Action]:
+        """What they may do in at least some scope. In templates: `"run" in actor.actions`."""
+        return frozenset(grant.action for grant in self.grants)
+
+    @property
+    def judges(self) -> bool:
+        return bool(self.actions & JUDGING)
+
+    def remember(self, key: Hashable, load: Callable[[], T]) -> T:
+        """Loads something once for each request."""
+        if key not in self._memory:
+            self._memory[key] = load()
+        return cast(T, self._memory[key])
+
+    def forget(self, key: Hashable) -> None:
+        self._memory.pop(key, None)
+
+    def may(self, action: Action, scope: Scope | None = None) -> bool:
+        return grant_for(self.grants, action, scope) is not None
+
+    def require(self, action: Action, scope: Scope | None = None) -> Grant:
+        if grant := grant_for(self.grants, action, scope):
+            return grant
+        here = " in this scope" if action in self.actions else ""
+        raise NotAllowedError(
+            f"You have no authority to {action.phrase}{here}. The project's admin can grant it."
+        )

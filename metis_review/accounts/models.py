@@ -1,0 +1,85 @@
+from functools import cached_property
+from typing import Any
+
+import pydantic
+from django.contrib.auth.models import AbstractUser
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+
+from metis_review.ledger.models import Attested
+from metis_review.rules.authority import Grant, Person, Role
+from metis_review.rules.policy import Policy
+
+MATRIX = pydantic.TypeAdapter(tuple[Grant, ...])
+
+
+class User(AbstractUser):
+    class Meta:
+        # The sign-in form ignores letter case.
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                name="one_account_per_name",
+                violation_error_message="That name is taken.",
+            )
+        ]
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Version(Attested):
+    """One version of something that a project has one of. The highest number is in force."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    number = models.PositiveIntegerField()
+    content = models.JSONField()
+    reason = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", null=True)
+
+    class Meta(Attested.Meta):
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="%(class)s_numbered_once")
+        ]
+
+
+class AuthorityVersion(Version):
+    @cached_property
+    def grants(self) -> tuple[Grant, ...]:
+        return MATRIX.validate_python(self.content)
+
+
+class PolicyVersion(Version):
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy.model_validate(self.content)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    roles: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    active = models.BooleanField(default=True)
+    weekly_minutes = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership_each"),
+            models.CheckConstraint(
+                condition=Q(roles__contained_by=[role.value for role in Role]), name="known_roles"
+            ),
+            models.CheckConstraint(
+                condition=~Q(roles__contains=[Role.CUSTODIAN.value, Role.DEVELOPER.value]),
+                name="custodian_is_no_developer",
+            ),
+        ]
+
+    @property
+    def person(self) -> Person:
+        return Person(self.user_id, self.roles)

@@ -1,0 +1,53 @@
+"""The `metis` command. Django and other heavy imports wait until a command needs them."""
+
+import sys
+
+import typer
+
+from metis_review.cli import imports, projects, reports, runs, servers
+from metis_review.cli.output import BAD_INPUT, refuse
+from metis_review.errors import BadInputError, NotAllowedError
+
+app = typer.Typer(
+    help="Validate a legal AI agent with paralegals and attorneys.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def _group(name: str, summary: str, **commands: object) -> None:
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for command_name, command in commands.items():
+        group.command(command_name)(command)  # type: ignore[type-var]
+    app.add_typer(group, name=name)
+
+
+app.command()(servers.demo)
+app.command()(servers.up)
+app.command()(servers.down)
+app.command()(runs.run)
+app.command()(runs.wait)
+app.command()(reports.status)
+app.command()(reports.export)
+_group("project", "Create projects.", create=projects.create)
+_group("user", "Add people.", add=projects.add_user)
+_group("candidate", "Register versions of the agent.", add=runs.add_candidate)
+_group("judge", "Register judges.", add=runs.add_judge)
+_group("ledger", "Check the ledger.", verify=reports.verify_ledger)
+_group(
+    "import",
+    "Bring in files. An import is all or nothing, and a repeated one adds nothing.",
+    records=imports.records,
+    outputs=imports.outputs,
+    ratings=imports.ratings,
+    labels=imports.labels,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (BadInputError, NotAllowedError) as error:
+        refuse(str(error), as_json="--json" in sys.argv)
+        sys.exit(BAD_INPUT)

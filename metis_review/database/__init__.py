@@ -1,0 +1,1 @@
+"""What PostgreSQL itself enforces: roles, sealed rows and locks."""

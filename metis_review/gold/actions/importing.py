@@ -1,0 +1,125 @@
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.errors import BadInputError
+from metis_review.formats.lines import LabelLine, Lines
+from metis_review.gold.models import GoldVersion, LabelImport, MadeBy, ModelLabel
+from metis_review.gold.queries import gold_by_case
+from metis_review.ledger.coverage import Coverage
+from metis_review.ledger.recording import action, record
+from metis_review.records.importing import ImportReport, import_in_batches, owe_examination
+from metis_review.records.queries import RecordsByKey
+from metis_review.reviews.statements import canonical_values, quoted
+from metis_review.rubrics.queries import current_rubric, field_named
+from metis_review.rules.authority import Action
+from pipeline.contracts import Evidence
+from pipeline.quotes import locate
+
+Label = GoldVersion | ModelLabel
+
+
+@action
+def import_labels(
+    actor: Actor,
+    lines: Lines[LabelLine],
+    made_by: MadeBy,
+    source: str,
+    *,
+    new_version: bool = False,
+    skip_rejected: bool = False,
+) -> ImportReport:
+    """People's labels become gold, marked as imported. A model's never do."""
+    by_people = made_by == MadeBy.PEOPLE
+    actor.require(Action.IMPORT_LABELS if by_people else Action.RUN)
+    if not source.strip():
+        raise BadInputError("Say where the labels come from, so that they keep their credit.")
+    version = current_rubric(actor)
+    coverage = Coverage()
+
+    @cache
+    def this_import() -> LabelImport:
+        return LabelImport.objects.create(
+            project=actor.project, made_by=made_by, source=source, author_id=actor.user_id
+        )
+
+    def make_gold(content: dict[str, Any], earlier: Any) -> Label:
+        succession = (
+            {"number": earlier.number + 1, "reason": f"Imported: {source}"} if earlier else {}
+        )
+        return GoldVersion(
+            **content, **{"number": 1} | succession, rubric=version, supersedes=earlier
+        )
+
+    def make_model_label(content: dict[str, Any], _earlier: Any) -> Label:
+        return ModelLabel(**content)
+
+    make: Callable[[dict[str, Any], Any], Label] = make_gold if by_people else make_model_label
+
+    def store(batch: list[tuple[str, LabelLine]], report: ImportReport) -> None:
+        locks.take(locks.Lock.CASES, actor.project_id)
+        records = RecordsByKey(actor, (line.record for _, line in batch), with_text=True)
+        known = _known(records.ids, by_people)
+        new: dict[tuple[int, str], Label] = {}
+        for where, line in batch:
+            with report.line(where):
+                subject, field = records[line.record], field_named(version.rubric, line.field)
+                key = (subject.pk, field.id)
+                content = {
+                    "allowed": canonical_values(
+                        field, (*filter(None, [line.label]), *line.allowed)
+                    ),
+                    "evidence": [_located(subject.text, each) for each in line.evidence],
+                    "rationale": line.rationale,
+                }
+                earlier = new.get(key) or known.get(key)
+                if earlier and _says_the_same(earlier, content):
+                    report.unchanged += 1
+                elif earlier and (key in new or not new_version):
+                    raise BadInputError(
+                        "This case already has another label. To supersede it, import one label "
+                        "for the case as a new version."
+                    )
+                else:
+                    content |= {"imported": this_import(), "metadata": line.metadata}
+                    new[key] = make(subject.case(field.id) | content, earlier)
+        kind: Any = GoldVersion if by_people else ModelLabel
+        coverage.add(kind.objects.bulk_create(new.values()))
+        report.added += len(new)
+        if by_people:
+            owe_examination(actor, {record_id for record_id, _ in new})
+
+    report = import_in_batches(actor.project_id, lines, store, skip_rejected=skip_rejected)
+    if report.added:
+        coverage.add([this_import()])
+        record(
+            actor, "labels.imported", this_import(), coverage, added=report.added, gold=by_people
+        )
+    return report
+
+
+def _known(record_ids: list[int], by_people: bool) -> dict[tuple[int, str], Label]:
+    if by_people:
+        return dict(gold_by_case(record_ids))
+    labels = ModelLabel.objects.filter(record_id__in=record_ids).order_by("id")
+    return {label.case_key: label for label in labels}
+
+
+def _says_the_same(earlier: Label, content: dict[str, Any]) -> bool:
+    same_values = set(earlier.allowed) == set(content["allowed"])
+    given = {name: content[name] for name in ("evidence", "rationale") if content[name]}
+    return same_values and all(getattr(earlier, name) == value for name, value in given.items())
+
+
+def _located(text: str, evidence: Evidence) -> dict[str, Any]:
+    """A quote that is not in the record is kept as it was given, without offsets to trust."""
+    if span := locate(text, evidence):
+        return quoted(text, span)
+    if evidence.quote:
+        return {"quote": evidence.quote}
+    raise BadInputError(
+        f"The evidence {evidence.start} to {evidence.end} lies outside the record, "
+        f"which has {len(text)} characters."
+    )

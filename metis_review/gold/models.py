@@ -1,0 +1,93 @@
+from typing import Any
+
+import pgtrigger
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+
+from metis_review.accounts.models import Project, User
+from metis_review.database.sealing import HiddenWhenSealed
+from metis_review.decisions.models import Decision, Ruling, Standing
+from metis_review.ledger.models import Attested
+from metis_review.records.models import OnCase
+
+
+class MadeBy(models.TextChoices):
+    PEOPLE = "people"
+    MODEL = "model"
+
+
+class LabelImport(Attested):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    made_by = models.TextField(choices=MadeBy)
+    source = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", null=True)
+
+
+class GoldVersion(Ruling):
+    """A case's label package. Its newest version is in force, and the older ones are history."""
+
+    number = models.PositiveIntegerField()
+    reason = models.TextField(blank=True)  # why it supersedes the version before
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="+", null=True)
+    imported = models.ForeignKey(LabelImport, models.PROTECT, related_name="+", null=True)
+    metadata = models.JSONField(default=dict)
+
+    class Meta(Ruling.Meta):
+        constraints = [
+            *Ruling.Meta.constraints,
+            models.UniqueConstraint(fields=["record", "field", "number"], name="numbered_once"),
+            models.CheckConstraint(
+                condition=Q(number=1, supersedes__isnull=True)
+                | (Q(number__gt=1, supersedes__isnull=False) & ~Q(reason="")),
+                name="a_later_version_says_what_it_supersedes_and_why",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "field", "id"], name="gold_by_field"),
+            models.Index(fields=["project", "id"], name="gold_in_order"),
+            models.Index(
+                fields=["expires_on"], condition=Q(expires_on__isnull=False), name="gold_by_expiry"
+            ),
+        ]
+        triggers = [
+            *Ruling.Meta.triggers,
+            pgtrigger.Trigger(
+                name="comes_from_people",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Insert,
+                func="""
+                IF NOT EXISTS (
+                    SELECT FROM gold_labelimport WHERE id = NEW.imported_id AND made_by = 'people'
+                ) AND NOT EXISTS (
+                    SELECT FROM decisions_decision AS decision
+                    JOIN reviews_judgment AS judgment ON judgment.id = decision.decided_by_id
+                    WHERE decision.id = NEW.decision_id AND judgment.stage = 'final'
+                    AND (judgment.record_id, judgment.field, judgment.values)
+                        = (NEW.record_id, NEW.field, NEW.allowed)
+                ) THEN
+                    RAISE EXCEPTION 'Gold comes only from people';
+                END IF;
+                RETURN NEW;
+                """,
+            ),
+        ]
+
+    @property
+    def valid(self) -> bool:
+        """Whether an answer can be scored against it today."""
+        return self.standing == Standing.ANSWERED and not self.expired
+
+
+class ModelLabel(OnCase, Attested):
+    """A model's label. It can stand in for gold in a comparison, with a warning, and no more."""
+
+    imported = models.ForeignKey(LabelImport, models.PROTECT, related_name="+", db_index=False)
+    allowed: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    evidence = models.JSONField(default=list)
+    rationale = models.TextField(blank=True)
+    metadata = models.JSONField(default=dict)
+
+    class Meta(Attested.Meta):
+        constraints = [HiddenWhenSealed()]
+        indexes = [models.Index(fields=["record", "field"], name="model_labels_by_case")]

@@ -1,0 +1,44 @@
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from metis_review.accounts.actor import Actor
+from metis_review.decisions.models import Standing
+from metis_review.gold.models import GoldVersion
+from metis_review.records.access import visible
+from metis_review.records.models import OnCase
+
+SEARCH_EXAMPLES = 20
+
+
+def current_gold(actor: Actor) -> QuerySet[GoldVersion]:
+    """Each case's newest version, even if it is unresolved, quarantined or expired."""
+    successors = GoldVersion.objects.filter(supersedes=OuterRef("pk"))
+    return visible(actor, GoldVersion.objects.exclude(Exists(successors)))
+
+
+def valid_gold(actor: Actor) -> QuerySet[GoldVersion]:
+    """The versions that answers are scored against today."""
+    answered = current_gold(actor).filter(standing=Standing.ANSWERED)
+    return answered.exclude(expires_on__lte=timezone.localdate())
+
+
+def history(case: OnCase) -> QuerySet[GoldVersion]:
+    """Newest first."""
+    versions = GoldVersion.objects.filter(record_id=case.record_id, field=case.field)
+    return versions.order_by("-number")
+
+
+def gold_by_case(record_ids: Iterable[int]) -> dict[tuple[int, str], GoldVersion]:
+    versions = GoldVersion.objects.filter(record_id__in=record_ids).order_by("number")
+    return {version.case_key: version for version in versions}
+
+
+def decisive_quotes(actor: Actor, field: str) -> dict[int, list[str]]:
+    """By record: what people have lately found decisive for this field."""
+    recent = valid_gold(actor).filter(field=field).exclude(evidence=[]).order_by("-id")
+    return {
+        record_id: [each["quote"] for each in evidence if each.get("quote")]
+        for record_id, evidence in recent.values_list("record_id", "evidence")[:SEARCH_EXAMPLES]
+    }

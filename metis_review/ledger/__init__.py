@@ -1,0 +1,1 @@
+"""Who did what, in order, hash-chained. It holds ids and salted digests, never text."""

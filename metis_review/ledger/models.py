@@ -1,0 +1,81 @@
+import uuid
+
+import pgtrigger
+from django.db import models
+from django.utils import timezone
+
+from metis_review.ledger.digests import digest
+
+EMPTY: tuple[object, ...] = (None, "", [], {}, 0)
+
+
+class InsertOnly(models.Model):
+    class Meta:
+        abstract = True
+        triggers = [
+            pgtrigger.Trigger(
+                name="insert_only",
+                level=pgtrigger.Statement,
+                when=pgtrigger.Before,
+                func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                operation=pgtrigger.Update | pgtrigger.Delete | pgtrigger.Truncate,
+            )
+        ]
+
+
+class Attested(InsertOnly):
+    """A row that never changes, and whose content a ledger entry vouches for."""
+
+    created_at = models.DateTimeField(default=timezone.now)
+    # Without the salt, a digest would confirm a guess at erased or sealed content.
+    salt = models.UUIDField(default=uuid.uuid4)
+
+    class Meta(InsertOnly.Meta):
+        abstract = True
+
+    def digest(self) -> str:
+        """Empty columns are left out, so that adding one leaves old digests true."""
+        columns = (field.attname for field in self._meta.concrete_fields)
+        values = ((column, getattr(self, column)) for column in columns)
+        return digest({column: value for column, value in values if value not in EMPTY})
+
+
+class ActorKind(models.TextChoices):
+    PERSON = "person"
+    OPERATOR = "operator"  # the command line
+    SYSTEM = "system"  # the worker
+
+
+class Entry(InsertOnly):
+    project_id = models.BigIntegerField()
+    sequence = models.PositiveBigIntegerField()
+    at = models.DateTimeField()
+    actor_kind = models.TextField(choices=ActorKind)
+    actor_id = models.BigIntegerField(null=True)
+    action = models.TextField()
+    subject_type = models.TextField()
+    subject_id = models.BigIntegerField()
+    facts = models.JSONField(default=dict)
+    covers = models.JSONField(default=list)
+    previous = models.TextField()
+    hash = models.TextField()
+
+    class Meta(InsertOnly.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["project_id", "sequence"], name="one_chain_per_project")
+        ]
+        indexes = [models.Index(fields=["subject_id", "subject_type"], name="entries_by_subject")]
+
+    def content(self) -> dict[str, object]:
+        """All that the hash covers."""
+        return {
+            "project": self.project_id,
+            "sequence": self.sequence,
+            "at": self.at,
+            "actor": {"kind": self.actor_kind, "id": self.actor_id},
+            "action": self.action,
+            "subject": {"type": self.subject_type, "id": self.subject_id},
+            "facts": self.facts,
+            "covers": self.covers,
+            "previous": self.previous,
+        }

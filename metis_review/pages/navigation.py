@@ -1,0 +1,72 @@
+"""The top bar's sections and each one's tabs. A person sees those that they may open."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest
+
+from metis_review.accounts.actor import Actor
+from metis_review.pages.gate import url_for
+from metis_review.rules.authority import JUDGING, Action
+
+# For each section, its tabs as (label, URL name, any of these actions). A page whose address
+# lies under a tab's belongs to that tab.
+SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
+    "Home": [("Home", "home", set(Action))],
+    "Review": [("Review", "review", JUDGING)],
+    "Inbox": [
+        ("Waiting", "inbox", JUDGING),
+        ("Batches", "batches", {Action.APPLY_RULE}),
+        ("Disputes", "disputes", {Action.ADJUDICATE}),
+        ("Boundaries", "boundaries", {Action.SET_BOUNDARY}),
+        ("Calibration", "calibration", JUDGING),
+        ("My answers", "history", JUDGING),
+    ],
+    "Rulings": [
+        ("Precedents", "decisions", {Action.READ_DECISIONS}),
+        ("Gold", "gold", {Action.READ_DECISIONS}),
+    ],
+    "Records": [
+        ("Records", "records", {Action.READ_RECORDS}),
+    ],
+    "Agent": [
+        ("Runs", "runs", {Action.READ_RESULTS}),
+    ],
+}
+
+
+@dataclass
+class Link:
+    label: str
+    url: str
+    current: bool = False
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    actor = getattr(request, "actor", None)
+    return (
+        {"actor": actor, "navigation": partial(_navigation, actor, request.path)} if actor else {}
+    )
+
+
+def _navigation(actor: Actor, path: str) -> dict[str, list[Link]]:
+    sections = {
+        section: [
+            Link(label, url_for(actor, name))
+            for label, name, needs in tabs
+            if actor.actions & needs
+        ]
+        for section, tabs in SECTIONS.items()
+    }
+    above = (tab for tabs in sections.values() for tab in tabs if path.startswith(tab.url))
+    if closest := max(above, key=lambda tab: len(tab.url), default=None):
+        closest.current = True
+    return {
+        "sections": [
+            Link(section, tabs[0].url, closest in tabs)
+            for section, tabs in sections.items()
+            if tabs
+        ],
+        "tabs": next((tabs for tabs in sections.values() if closest in tabs and tabs[1:]), []),
+    }

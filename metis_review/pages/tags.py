@@ -1,0 +1,39 @@
+"""Template tags and filters that every template has."""
+
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from metis_review.pages.gate import url_for
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def link(context: Context, name: str, *args: object, **query: Any) -> str:
+    """Like `url`, inside the current project. Keyword arguments become the query string."""
+    return url_for(context["actor"], name, *args, **query)
+
+
+@register.filter
+def words(identifier: object) -> str:
+    return str(identifier).replace("_", " ")
+
+
+@register.filter
+def minutes(total: float) -> str:
+    hours, rest = divmod(round(total), 60)
+    if not hours:
+        return f"{rest} min"
+    return f"{hours:,} h {rest} min" if rest else f"{hours:,} h"
+
+
+@register.filter
+def percent(share: float | None, places: int = 0) -> str:
+    return "–" if share is None else f"{share:.{places}%}"
+
+
+@register.filter
+def lookup(mapping: dict[Any, Any], key: object) -> Any:
+    return mapping.get(key, key)

@@ -1,0 +1,1 @@
+"""Matters, their records, and the walls that screen people from them."""

@@ -1,0 +1,32 @@
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from metis_review.accounts.actor import Actor
+from metis_review.errors import BadInputError
+from metis_review.records.access import visible
+from metis_review.records.models import Record
+
+
+def project_records(actor: Actor, *, variants: bool = False) -> QuerySet[Record]:
+    """The records that are run, counted and exported: real ones, unless variants are asked for."""
+    records = visible(actor, Record.objects.all())
+    return records if variants else records.filter(synthetic=False)
+
+
+class RecordsByKey:
+    """The records that a batch of imported lines names."""
+
+    def __init__(self, actor: Actor, keys: Iterable[str], *, with_text: bool = False) -> None:
+        records = project_records(actor, variants=True).filter(key__in=set(keys))
+        columns = ["key", "project_id", "matter_id", *(["text"] if with_text else [])]
+        self._records = {record.key: record for record in records.only(*columns)}
+
+    def __getitem__(self, key: str) -> Record:
+        if key not in self._records:
+            raise BadInputError(f"There is no record “{key}” here. Import the records first.")
+        return self._records[key]
+
+    @property
+    def ids(self) -> list[int]:
+        return [record.pk for record in self._records.values()]

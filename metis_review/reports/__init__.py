@@ -1,0 +1,1 @@
+"""Reads that span apps: status, holds, scores and exports. Nothing here writes."""

@@ -1,0 +1,28 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from metis_review.accounts.actor import Actor
+from metis_review.pages.gate import page
+from metis_review.reports.holds import holds, who_can
+from metis_review.reports.newest import newest
+from metis_review.reports.status import counts
+from metis_review.reviews.inbox import waiting_for
+from metis_review.rules.authority import Action
+from metis_review.runs.models import Run
+
+
+@page()
+def home(request: HttpRequest, actor: Actor) -> HttpResponse:
+    running = Run.objects.filter(project=actor.project, state=Run.State.RUNNING)
+    context = {
+        "waiting": waiting_for(actor),
+        "holds": [(hold, who_can(actor, hold.lifted_by)) for hold in holds(actor)],
+        "counts": counts(actor),
+        "running": running.select_related("candidate"),
+    }
+    return render(request, "reports/home.html", context)
+
+
+@page(Action.READ_RESULTS)
+def newest_version(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return render(request, "reports/_newest.html", {"newest": newest(actor)})

@@ -1,0 +1,58 @@
+"""What is closed to someone who judges, until they have locked their own answer or looked."""
+
+from typing import TypeVar
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.shortcuts import get_object_or_404
+
+from metis_review.accounts.actor import Actor
+from metis_review.records.access import visible
+from metis_review.records.models import OnCase
+from metis_review.reviews.models import Exposure, Judgment, Question, Stage
+
+Row = TypeVar("Row", bound=OnCase)
+
+NEVER = Q(Value(False))
+THIS_CASE = {"record_id": OuterRef("record_id"), "field": OuterRef("field")}
+
+
+def answers_closed(actor: Actor) -> Q:
+    """A condition on rows about a case: may the actor not yet see machines' or peers' answers?"""
+    if not actor.judges:
+        return NEVER
+    return Q(~Exists(Exposure.objects.filter(person_id=actor.user_id, **THIS_CASE)))
+
+
+def ruling_closed(actor: Actor) -> Q:
+    """A ruling is a precedent that all may read, except while its case is being asked again."""
+    if not actor.judges:
+        return NEVER
+    asked_again = Question.objects.filter(state=Question.State.OPEN, **THIS_CASE)
+    return Q(Exists(asked_again), answers_closed(actor))
+
+
+def closed_to(actor: Actor, case: OnCase) -> bool:
+    """`answers_closed` for one case."""
+    exposures = Exposure.objects.filter(person_id=actor.user_id, **case.same_case())
+    return actor.judges and not exposures.exists()
+
+
+def readable_answers(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
+    """Attempts, ratings, signals or judgments that the actor may see."""
+    return visible(actor, rows).exclude(answers_closed(actor))
+
+
+def readable_rulings(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
+    """Decisions or gold that the actor may see."""
+    return visible(actor, rows).exclude(ruling_closed(actor))
+
+
+def access_question(actor: Actor, question_id: int) -> Question:
+    questions = visible(actor, Question.objects.select_related("record"))
+    return get_object_or_404(questions, pk=question_id)
+
+
+def access_own_final(actor: Actor, judgment_id: int) -> Judgment:
+    mine = Judgment.objects.filter(reviewer_id=actor.user_id, stage=Stage.FINAL)
+    judgments = visible(actor, mine.select_related("question__record", "initial"))
+    return get_object_or_404(judgments, pk=judgment_id)

@@ -1,0 +1,174 @@
+"""Storing what a reviewer says. What follows from it is a workflow's business."""
+
+from dataclasses import replace
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.errors import BadInputError
+from metis_review.ledger.recording import action, record
+from metis_review.records.models import OnCase
+from metis_review.reviews.models import Draft, Exposure, Judgment, Question, Slot, Stage
+from metis_review.reviews.statements import Statement
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action, grant_for
+from metis_review.rules.settlement import Response
+from pipeline.rubric import FieldType
+from pipeline.tags import Severity
+
+RESPONSE_DUTIES = {
+    Response.UNRESOLVED: {Action.ADJUDICATE},
+    Response.EXCEPTION: {Action.APPLY_RULE},
+}
+
+
+class SlotLostError(BadInputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "That question is no longer yours: someone else took it while you were away, "
+            "or it was withdrawn. Your draft is kept."
+        )
+
+
+@action
+def lock(actor: Actor, question: Question, statement: Statement) -> Judgment:
+    """The initial judgment. Sent twice, the first one stands."""
+    slot, mine = _slot_and_judgments(actor, question)
+    if slot is None:
+        return _already_done(mine, Stage.INITIAL)
+    if initial := _latest(mine, Stage.INITIAL, slot.duty):
+        return initial
+    initial = _judgment(actor, question, Action(slot.duty), statement)
+    initial.stage = Stage.INITIAL
+    seen = Exposure.objects.filter(person_id=actor.user_id, **question.same_case())
+    initial.exposed = seen.exists()
+    initial.save()
+    if not initial.exposed and statement.response != Response.OUT_OF_SCOPE:
+        seen.create(person_id=initial.reviewer_id, **question.same_case())
+    Draft.objects.filter(question=question, reviewer_id=actor.user_id).delete()
+    record(actor, "judgment.locked", initial, question=question.pk)
+    return initial
+
+
+@action
+def finalize(actor: Actor, question: Question, statement: Statement) -> Judgment | None:
+    """The final judgment, which frees the slot. Sent twice, the second time gives None."""
+    slot, mine = _slot_and_judgments(actor, question)
+    if slot is None:
+        _already_done(mine, Stage.FINAL)
+        return None
+    initial = _latest(mine, Stage.INITIAL, slot.duty)
+    if initial is None:
+        raise BadInputError("Lock your own answer first.")
+    final = _store_final(actor, question, initial, statement, _latest(mine, Stage.FINAL, slot.duty))
+    slot.delete()
+    Draft.objects.filter(question=question, reviewer_id=actor.user_id).delete()
+    return final
+
+
+@action
+def correct(actor: Actor, earlier: Judgment, statement: Statement) -> Judgment:
+    """A new final judgment in place of one's own. The initial one stays as it was locked."""
+    question = earlier.question
+    locks.take_records(actor.project_id, [question.record_id])
+    question.refresh_from_db()
+    if not statement.change_reason:
+        raise BadInputError("Say why you are reopening this answer.")
+    if Judgment.objects.filter(supersedes=earlier).exists():
+        raise BadInputError("You have already corrected this answer. Reopen the newer one.")
+    later = Question.objects.filter(pk__gt=question.pk, **question.same_case())
+    if question.state == Question.State.WITHDRAWN or later.exists():
+        raise BadInputError("This case has been asked again since. Question its label instead.")
+    assert earlier.initial is not None
+    return _store_final(actor, question, earlier.initial, statement, earlier)
+
+
+@action
+def look(actor: Actor, case: OnCase) -> None:
+    """Gives up being blind on this case."""
+    exposure, new = Exposure.objects.get_or_create(
+        person_id=actor.reviewer.user_id, **case.same_case()
+    )
+    if new:
+        record(actor, "case.looked_at", exposure, record=case.record_id)
+
+
+def _slot_and_judgments(actor: Actor, question: Question) -> tuple[Slot | None, list[Judgment]]:
+    me = actor.reviewer.user_id
+    locks.take_records(actor.project_id, [question.record_id])
+    slot = Slot.objects.select_for_update().filter(question=question, holder_id=me).first()
+    return slot, list(Judgment.objects.filter(question=question, reviewer_id=me).order_by("id"))
+
+
+def _latest(mine: list[Judgment], stage: Stage, duty: str | None = None) -> Judgment | None:
+    return next((j for j in reversed(mine) if j.stage == stage and duty in (None, j.duty)), None)
+
+
+def _already_done(mine: list[Judgment], stage: Stage) -> Judgment:
+    if done := _latest(mine, stage):
+        return done
+    raise SlotLostError
+
+
+def _store_final(
+    actor: Actor,
+    question: Question,
+    initial: Judgment,
+    statement: Statement,
+    supersedes: Judgment | None,
+) -> Judgment:
+    if statement.spans:
+        statement = replace(statement, found_nothing=False)
+    statement.check_complete()
+    final = _judgment(actor, question, Action(initial.duty), statement)
+    final.stage = Stage.FINAL
+    final.initial = initial
+    final.supersedes = supersedes
+    final.exposed = initial.exposed
+    final.findings = statement.findings.model_dump(mode="json", exclude_defaults=True)
+    final.change_reason = statement.change_reason
+    final.changed = _differs(actor, initial, final)
+    if final.changed and not final.change_reason:
+        raise BadInputError("You changed your answer after the reveal. Say why.")
+    final.save()
+    what = "judgment.corrected" if supersedes else "judgment.finished"
+    record(actor, what, final, question=question.pk)
+    return final
+
+
+def _differs(actor: Actor, initial: Judgment, final: Judgment) -> bool:
+    if initial.response != final.response:
+        return True
+    if current_rubric(actor).rubric.field(final.field).type == FieldType.ANSWER:
+        # Accepting the machine's prose beside one's own is the task, not a change of mind.
+        return not set(initial.values) <= set(final.values)
+    return set(initial.values) != set(final.values)
+
+
+def _judgment(actor: Actor, question: Question, duty: Action, statement: Statement) -> Judgment:
+    grant = actor.require(duty, question.scope)
+    if duty not in RESPONSE_DUTIES.get(statement.response, {duty}):
+        raise BadInputError("That answer is not open to you on this question.")
+    deciding = Action.VERIFY if duty == Action.SECOND else duty
+    widest = grant_for(actor.grants, deciding, replace(question.scope, severity=Severity.LOW))
+    version = current_rubric(actor)
+    return Judgment(
+        **question.same_case(),
+        question=question,
+        reviewer_id=actor.reviewer.user_id,
+        duty=duty.value,
+        role=_role(actor, (widest or grant).role),
+        decides_up_to=(widest.up_to if widest else Severity.LOW).value,
+        authority=actor.authority,
+        rubric=version,
+        response=statement.response.value,
+        values=statement.canonical_values(version.rubric.field(question.field)),
+        evidence=statement.evidence(question.record.text) if statement.spans else [],
+        found_nothing=statement.found_nothing,
+        note=statement.note,
+        simulated=actor.simulated,
+        active_seconds=statement.active_seconds,
+    )
+
+
+def _role(actor: Actor, granted_to: str | None) -> str:
+    return str(granted_to or actor.reviewer.roles[0])

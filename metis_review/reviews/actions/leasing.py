@@ -1,0 +1,102 @@
+"""Handing slots to people, and taking them back."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+from more_itertools import take
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.ledger.recording import action, record
+from metis_review.reviews import queries, routing
+from metis_review.reviews.models import Lane, Postponement, Question, Slot
+from metis_review.reviews.queries import Sitting
+from metis_review.rubrics.queries import current_rubric
+
+RENEW_AFTER = timedelta(minutes=1)
+POSTPONE_FOR = timedelta(days=1)
+ANY = Q()
+
+
+def sit(actor: Actor, lane: Lane, *, among: Q = ANY, overtime: bool = False) -> Sitting:
+    """What the person already holds; or else the next record, with all its questions."""
+    sitting = _sitting(actor, lane)
+    if not sitting.slots:
+        return _sitting(actor, lane) if _claim_record(actor, lane, among, overtime) else sitting
+    stale = _lease_end(actor) - RENEW_AFTER
+    if any(slot.lease_until and slot.lease_until < stale for slot in sitting.slots):
+        renew(actor, lane)
+    return sitting
+
+
+@action
+def take_list(actor: Actor, lane: Lane, among: Q, size: int) -> Sitting:
+    """Up to `size` like questions on any records, to be answered down one page."""
+    release(actor, lane, keep=among)
+    renew(actor, lane)
+    wanted = max(0, size - queries.held(actor, lane).count())
+    _lease(actor, take(wanted, routing.offers(actor, routing.free(actor, lane).filter(among))))
+    return _sitting(actor, lane)
+
+
+@action
+def renew(actor: Actor, lane: Lane) -> None:
+    queries.held(actor, lane).update(lease_until=_lease_end(actor))
+
+
+@action
+def release(actor: Actor, lane: Lane, *, keep: Q | None = None) -> None:
+    held = queries.held(actor, lane)
+    (held if keep is None else held.exclude(keep)).update(holder=None)
+
+
+@action
+def postpone(actor: Actor, question: Question) -> None:
+    """Someone else may take it meanwhile. A second click finds nothing held, and does nothing."""
+    me = actor.reviewer.user_id
+    if Slot.objects.filter(question=question, holder_id=me).update(holder=None):
+        until = {"until": timezone.now() + POSTPONE_FOR}
+        Postponement.objects.update_or_create(
+            until, question=question, reviewer_id=me, **question.same_case()
+        )
+        record(actor, "question.postponed", question)
+
+
+@action
+def bring_back(actor: Actor, question: Question) -> None:
+    """Puts it in front of the person now, unless that would leave a locked answer unfinished."""
+    Postponement.objects.filter(question=question, reviewer_id=actor.reviewer.user_id).delete()
+    if not _sitting(actor, Lane.REVIEW).initials:
+        _claim_record(actor, Lane.REVIEW, Q(record_id=question.record_id), overtime=True)
+
+
+@action
+def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> bool:
+    release(actor, lane)  # whatever they hold but may no longer answer
+    slots = routing.free(actor, lane).filter(among)
+    if not overtime and not queries.minutes_left(actor):
+        slots = slots.filter(rank__gte=Slot.REQUIRED)
+    for next_up in routing.offers(actor, slots):
+        # Two people who ask at the same moment see the same first slot; one moves on.
+        if locks.take_records(actor.project_id, [next_up.record_id], wait=False):
+            on_record = routing.offers(actor, slots.filter(record_id=next_up.record_id))
+            if _lease(actor, on_record):
+                return True
+    return False
+
+
+def _lease(actor: Actor, offers: Iterable[routing.Offer]) -> int:
+    still_free = Q(holder=None) | Q(lease_until__lt=timezone.now())
+    chosen = Slot.objects.filter(still_free, pk__in=[offer.id for offer in offers])
+    return chosen.update(holder_id=actor.user_id, lease_until=_lease_end(actor))
+
+
+def _sitting(actor: Actor, lane: Lane) -> Sitting:
+    fields = current_rubric(actor).rubric.fields
+    return queries.sitting(actor, lane, (field.id for field in fields))
+
+
+def _lease_end(actor: Actor) -> datetime:
+    return timezone.now() + timedelta(minutes=actor.policy.lease_minutes)

@@ -1,0 +1,237 @@
+from typing import Any
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+
+from metis_review.accounts.models import AuthorityVersion, User
+from metis_review.database.sealing import HiddenWhenSealed
+from metis_review.ledger.models import Attested, InsertOnly
+from metis_review.records.models import OnCase
+from metis_review.rubrics.models import RubricVersion
+from metis_review.rules.authority import Action, Scope
+from metis_review.rules.settlement import Response
+from pipeline.contracts import Span
+from pipeline.tags import Severity
+
+
+class Purpose(models.TextChoices):
+    SIGNAL = "signal", "A signal raised a doubt"
+    CALIBRATION = "calibration", "Calibration round"
+    RULE = "rule", "The rubric changed"
+    EXPIRY = "expiry", "The decision expired"
+    REQUEST = "request", "A person asked"
+
+
+class Question(OnCase):
+    class State(models.TextChoices):
+        OPEN = "open"
+        SETTLED = "settled"
+        WITHDRAWN = "withdrawn"
+
+    passages = models.JSONField()
+    purpose = models.TextField(choices=Purpose)
+    first_duty = models.TextField(default=Action.VERIFY.value)
+    rule = models.TextField(blank=True)  # the rule that a batch applies
+    note = models.TextField(blank=True)  # why a person asked; shown only at the reveal
+    severity = models.TextField()
+    tags: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
+    priority = models.IntegerField(default=0)
+    due_at = models.DateTimeField(null=True)  # only a required question has one
+    sampled = models.BooleanField(default=False)  # drawn for a second opinion whatever the first
+    state = models.TextField(choices=State, default=State.OPEN)
+    waits_because = models.TextField(blank=True)
+    dispute = models.TextField(blank=True)  # the answers that differ, to group like disputes
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(
+                fields=["record", "field"], condition=Q(state="open"), name="one_open_per_case"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["record", "field"], name="questions_by_case"),
+            models.Index(fields=["project", "state", "id"], name="questions_by_state"),
+            models.Index(
+                fields=["project", "due_at"],
+                condition=Q(state="open", due_at__isnull=False),
+                name="questions_by_due_date",
+            ),
+        ]
+
+    @property
+    def required(self) -> bool:
+        return self.due_at is not None
+
+    @property
+    def spans(self) -> list[Span]:
+        return [Span(*passage) for passage in self.passages]
+
+    @property
+    def opens_at(self) -> int:
+        return self.spans[0].start if self.passages else 0
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.field, self.record.jurisdiction, self.tags, Severity(self.severity))
+
+
+class Lane(models.TextChoices):
+    """Which screen a slot is worked on."""
+
+    REVIEW = "review"
+    BATCH = "batch"
+    ADJUDICATION = "adjudication"
+    BOUNDARY = "boundary"
+
+
+LANES = {
+    Action.VERIFY: Lane.REVIEW,
+    Action.SECOND: Lane.REVIEW,
+    Action.APPLY_RULE: Lane.BATCH,
+    Action.ADJUDICATE: Lane.ADJUDICATION,
+    Action.SET_BOUNDARY: Lane.BOUNDARY,
+}
+
+
+class Slot(OnCase):
+    """One judgment that is owed. The queue is this table, and a finished slot is deleted."""
+
+    # Ranks are in bands, so that one index gives the queue's whole order.
+    REQUIRED = 2_000_000
+    STARTED = 1_000_000
+
+    question = models.ForeignKey(Question, models.PROTECT, related_name="slots")
+    duty = models.TextField()
+    lane = models.TextField(choices=Lane)
+    rank = models.IntegerField()
+    started = models.BooleanField(default=False)  # follows a judgment, or is meant for one person
+    reserved_for = models.ForeignKey(
+        User, models.PROTECT, related_name="+", null=True, db_index=False
+    )
+    holder = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
+    lease_until = models.DateTimeField(null=True)  # stays set once anyone has been offered it
+
+    class Meta:
+        constraints = [HiddenWhenSealed()]
+        indexes = [
+            models.Index(fields=["project", "lane", "-rank", "id"], name="the_queue"),
+            models.Index(fields=["record"], name="slots_by_record"),
+            models.Index(fields=["holder"], condition=Q(holder__isnull=False), name="held_slots"),
+        ]
+
+
+class Stage(models.TextChoices):
+    INITIAL = "initial"
+    FINAL = "final"
+
+
+class Judgment(OnCase, Attested):
+    question = models.ForeignKey(Question, models.PROTECT, related_name="judgments")
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    stage = models.TextField(choices=Stage)
+    initial = models.ForeignKey("self", models.PROTECT, related_name="+", null=True, db_index=False)
+    supersedes = models.OneToOneField("self", models.PROTECT, related_name="successor", null=True)
+
+    duty = models.TextField()
+    role = models.TextField()
+    decides_up_to = models.TextField()
+    authority = models.ForeignKey(
+        AuthorityVersion, models.PROTECT, related_name="+", db_index=False
+    )
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+
+    response = models.TextField()
+    values: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
+    evidence = models.JSONField(default=list)
+    found_nothing = models.BooleanField(default=False)
+    note = models.TextField(blank=True)
+    changed = models.BooleanField(default=False)
+    change_reason = models.TextField(blank=True)
+    findings = models.JSONField(default=dict)
+
+    exposed = models.BooleanField()  # never counts towards agreement, an audit or admission
+    simulated = models.BooleanField(default=False)
+    active_seconds = models.PositiveIntegerField(default=0)
+
+    class Meta(Attested.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(
+                fields=["question", "reviewer", "duty"],
+                condition=Q(stage="initial"),
+                name="one_initial_judgment",
+            ),
+            models.UniqueConstraint(
+                fields=["initial"],
+                condition=Q(stage="final", supersedes__isnull=True),
+                name="a_later_final_supersedes",
+            ),
+            models.CheckConstraint(
+                condition=Q(stage="initial", initial__isnull=True)
+                | Q(stage="final", initial__isnull=False),
+                name="a_final_follows_an_initial",
+            ),
+            models.CheckConstraint(
+                condition=Q(response__in=[response.value for response in Response]),
+                name="known_response",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "reviewer", "created_at"], name="judgments_by_reviewer")
+        ]
+
+    @property
+    def said(self) -> str:
+        return " or ".join(self.values) or RESPONSE_NAMES[Response(self.response)]
+
+
+RESPONSE_NAMES = {
+    Response.AMBIGUOUS: "Ambiguous under the current rule",
+    Response.DEFECTIVE: "Defective test",
+    Response.OUT_OF_SCOPE: "Outside my scope",
+    Response.EXCEPTION: "Exception to the rule",
+    Response.UNRESOLVED: "Leave it unresolved",
+}
+
+
+class Exposure(OnCase, InsertOnly):
+    """This person could have seen the machine's answer to this case, or a peer's."""
+
+    person = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+
+    class Meta(InsertOnly.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["record", "field", "person"], name="exposed_once"),
+        ]
+
+
+class Draft(OnCase):
+    """A form as it was last typed. It outlives the lease, and the authority to send it."""
+
+    question = models.ForeignKey(Question, models.PROTECT, related_name="+", db_index=False)
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
+    stage = models.TextField(choices=Stage)
+    content = models.JSONField()
+    typed_at = models.BigIntegerField()  # the browser's clock, so that a late autosave loses
+
+    class Meta:
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["question", "reviewer"], name="one_draft_each"),
+        ]
+
+
+class Postponement(OnCase):
+    question = models.ForeignKey(Question, models.PROTECT, related_name="+", db_index=False)
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["question", "reviewer"], name="postponed_once"),
+        ]

@@ -1,0 +1,158 @@
+"""Who is offered which slot."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import NamedTuple, Self
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Membership
+from metis_review.accounts.queries import team
+from metis_review.records.access import visible
+from metis_review.records.models import Wall
+from metis_review.reviews.access import answers_closed
+from metis_review.reviews.models import LANES, Exposure, Judgment, Lane, Postponement, Slot, Stage
+from metis_review.rules.authority import Action, Grant, grant_for, grants_held
+from metis_review.rules.settlement import Response
+from pipeline.tags import Severity
+
+
+class Offer(NamedTuple):
+    id: int
+    record_id: int
+    rank: int
+    blind: bool
+
+
+def within_authority(grants: Iterable[Grant], lane: Lane) -> Q:
+    """`Grant.covers` as a condition on slots, so that the queue's index can be used."""
+    conditions = [_covered_by(grant) for grant in grants if LANES.get(grant.action) == lane]
+    return reduce(or_, conditions, Q(pk__in=[]))
+
+
+def _covered_by(grant: Grant) -> Q:
+    condition = Q(duty=grant.action.value)
+    if grant.up_to != Severity.CRITICAL:
+        condition &= ~Q(question__severity__in=list(Severity)[grant.up_to.rank + 1 :])
+    if grant.fields:
+        condition &= Q(field__in=grant.fields)
+    if grant.tags:
+        condition &= Q(question__tags__overlap=list(grant.tags))
+    if grant.jurisdictions:
+        places = (Q(record__jurisdiction__iexact=name) for name in grant.jurisdictions)
+        condition &= reduce(or_, places)
+    return condition
+
+
+def answerable(actor: Actor, lane: Lane) -> QuerySet[Slot]:
+    """The lane's slots that this person could fill, whoever holds them now."""
+    me = actor.reviewer.user_id
+    finals = Judgment.objects.filter(question=OuterRef("question"), reviewer=me, stage=Stage.FINAL)
+    if lane in (Lane.ADJUDICATION, Lane.BOUNDARY):
+        finals = finals.filter(response=Response.OUT_OF_SCOPE)
+    return visible(actor, Slot.objects.all()).filter(
+        within_authority(actor.grants, lane),
+        Q(reserved_for=None) | Q(reserved_for=me),
+        ~Exists(finals),
+        lane=lane,
+    )
+
+
+def free(actor: Actor, lane: Lane) -> QuerySet[Slot]:
+    """Those of them that nobody holds and that this person has not postponed, in queue order."""
+    now = timezone.now()
+    postponed = Postponement.objects.filter(
+        question=OuterRef("question"), reviewer_id=actor.user_id, until__gt=now
+    )
+    slots = answerable(actor, lane).filter(Q(holder=None) | Q(lease_until__lt=now))
+    return slots.exclude(Exists(postponed)).order_by("-rank", "id")
+
+
+def offers(actor: Actor, slots: QuerySet[Slot], page_size: int = 20) -> Iterator[Offer]:
+    """The slots in order, less those that are better left to a teammate who is still blind."""
+    columns = slots.annotate(blind=answers_closed(actor)).values_list(*Offer._fields)
+    after = Q()
+    while page := [Offer(*row) for row in columns.filter(after)[:page_size]]:
+        exposed = [offer.id for offer in page if not offer.blind]
+        mine = _best_placed_for(actor, exposed) if exposed else set()
+        yield from (offer for offer in page if offer.blind or offer.id in mine)
+        if len(page) < page_size:
+            return
+        after = Q(rank__lt=page[-1].rank) | Q(rank=page[-1].rank, id__gt=page[-1].id)
+
+
+def _best_placed_for(actor: Actor, slot_ids: list[int]) -> set[int]:
+    slots = list(with_scope(Slot.objects.filter(pk__in=slot_ids)))
+    roster = Roster.load(slots, team_grants(actor))
+    return {slot.pk for slot in slots if actor.member in roster.preferred_for(slot)}
+
+
+def with_scope(slots: QuerySet[Slot]) -> QuerySet[Slot]:
+    """With each slot's question and record, but not the record's text."""
+    heavy = ("question__record__text", "question__record__metadata")
+    return slots.select_related("question__record").defer(*heavy)
+
+
+@dataclass
+class Roster:
+    """The team, and what each person has had to do with some slots."""
+
+    grants: dict[Membership, list[Grant]]
+    walls: set[tuple[int, int]]
+    exposed: set[tuple[int, int, str]]
+    responses: dict[tuple[int, int], list[str]]
+
+    @classmethod
+    def load(cls, slots: Sequence[Slot], grants: dict[Membership, list[Grant]]) -> Self:
+        walls = Wall.objects.filter(matter_id__in={slot.matter_id for slot in slots})
+        exposures = Exposure.objects.filter(record_id__in={slot.record_id for slot in slots})
+        finals = Judgment.objects.filter(
+            question_id__in={slot.question_id for slot in slots}, stage=Stage.FINAL
+        )
+        responses = defaultdict(list)
+        for person, question, response in finals.values_list("reviewer", "question", "response"):
+            responses[person, question].append(response)
+        return cls(
+            grants,
+            set(walls.values_list("member__user_id", "matter_id")),
+            set(exposures.values_list("person_id", "record_id", "field")),
+            responses,
+        )
+
+    def able_to_answer(self, slot: Slot) -> list[Membership]:
+        scope = slot.question.scope
+        return [
+            member
+            for member, grants in self.grants.items()
+            if grant_for(grants, Action(slot.duty), scope)
+            and slot.reserved_for_id in (None, member.user_id)
+            and (member.user_id, slot.matter_id) not in self.walls
+            and not self._has_had_their_say(member, slot)
+        ]
+
+    def preferred_for(self, slot: Slot) -> list[Membership]:
+        """Whoever is still blind; failing that, whoever is no party to it; failing that, anyone."""
+        able = self.able_to_answer(slot)
+        blind = [m for m in able if (m.user_id, *slot.case_key) not in self.exposed]
+        no_party = [m for m in able if not self.responses.get((m.user_id, slot.question_id))]
+        return blind or no_party or able
+
+    def _has_had_their_say(self, member: Membership, slot: Slot) -> bool:
+        said = self.responses.get((member.user_id, slot.question_id), [])
+        if slot.lane in (Lane.ADJUDICATION, Lane.BOUNDARY):
+            return Response.OUT_OF_SCOPE in said
+        return bool(said)
+
+
+def team_grants(
+    actor: Actor, matrix: Iterable[Grant] | None = None
+) -> dict[Membership, list[Grant]]:
+    """What each member holds today: under the matrix in force, or under a proposed one."""
+    grants = list(actor.authority.grants if matrix is None else matrix)
+    today = timezone.localdate()
+    return {member: grants_held(grants, member.person, today) for member in team(actor.project)}

@@ -1,0 +1,178 @@
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+
+from metis_review.accounts.models import Project
+from metis_review.database.sealing import HiddenWhenSealed
+from metis_review.ledger.models import Attested
+from metis_review.records.models import OnCase
+from metis_review.rubrics.models import RubricVersion
+from pipeline import candidates
+from pipeline.contracts import Answer, Check, Outcome
+
+# The case was never really put to the agent, so a later attempt takes this one's place.
+NOT_EXECUTED = (Outcome.FAILED.value, Outcome.TIMED_OUT.value)
+
+
+class Machine(Attested):
+    """One exact version of an agent or a judge. Without a config, its answers are imported."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    name = models.TextField()
+    config = models.JSONField(null=True)
+    config_digest = models.TextField()
+
+    class Meta(Attested.Meta):
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_%(class)s_per_name")
+        ]
+
+
+class Candidate(Machine):
+    @cached_property
+    def settings(self) -> candidates.CandidateConfig | None:
+        return candidates.parse_config(self.config) if self.config else None
+
+
+class Judge(Machine):
+    pass
+
+
+class Run(models.Model):
+    class State(models.TextChoices):
+        RUNNING = "running"
+        DONE = "done"
+        HELD = "held"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="runs")
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+    variants = models.BooleanField(default=False)
+    state = models.TextField(choices=State, default=State.RUNNING)
+    held_because = models.TextField(blank=True)
+    total = models.PositiveBigIntegerField()
+    done = models.PositiveBigIntegerField(default=0)
+    last_record_id = models.BigIntegerField()  # records imported later belong to a later run
+    reached_record_id = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["candidate"], condition=Q(state="running"), name="one_run_at_a_time"
+            )
+        ]
+
+
+class Attempt(OnCase, Attested):
+    """Inserted when it ends, whatever its outcome."""
+
+    candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="attempts", null=True)
+    repeat = models.PositiveIntegerField(default=1)
+
+    outcome = models.TextField()
+    label = models.TextField(blank=True)
+    rationale = models.TextField(blank=True)
+    evidence = models.JSONField(default=list)
+    retrieved = models.JSONField(default=list)
+    trajectory = models.JSONField(default=list)
+    status = models.TextField(blank=True)
+    ambiguous = models.BooleanField(default=False)
+    rule = models.TextField(blank=True)
+    calls = models.PositiveIntegerField(null=True)
+    tokens = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    cost = models.DecimalField(max_digits=16, decimal_places=8, default=Decimal(0))
+    metadata = models.JSONField(default=dict)
+
+    class Meta(Attested.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(
+                fields=["record", "field", "candidate", "repeat"], name="one_attempt_per_repeat"
+            ),
+            models.CheckConstraint(
+                condition=Q(outcome__in=[outcome.value for outcome in Outcome]),
+                name="known_outcome",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["candidate", "outcome"], name="attempts_by_candidate"),
+            models.Index(fields=["project", "id"], name="attempts_in_order"),
+        ]
+
+    @staticmethod
+    def columns(answer: Answer) -> dict[str, Any]:
+        """An answer's own values, without the field that it answers."""
+        given = answer.model_dump(mode="json", include=set(ANSWER_COLUMNS), exclude_defaults=True)
+        columns = (column for column in Attempt._meta.fields if column.name in ANSWER_COLUMNS)
+        defaults = {column.name: column.get_default() for column in columns}
+        return defaults | given | {"outcome": answer.outcome.value, "cost": round(answer.cost, 8)}
+
+    def answer(self) -> Answer:
+        stored = {name: getattr(self, name) for name in ANSWER_COLUMNS}
+        return Answer.model_validate(stored | {"field": self.field, "status": self.status or None})
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome == Outcome.ANSWERED
+
+
+ANSWER_COLUMNS = [name for name in Answer.model_fields if name != "field"]
+
+
+class Inspection(OnCase, Attested):
+    """Every validator's result for one attempt."""
+
+    attempt = models.OneToOneField(Attempt, models.PROTECT, related_name="inspection")
+    results = models.JSONField()
+
+    class Meta(Attested.Meta):
+        constraints = [HiddenWhenSealed()]
+
+    @property
+    def checks(self) -> list[Check]:
+        return [Check.model_validate(result) for result in self.results]
+
+
+class Rating(OnCase, Attested):
+    attempt = models.ForeignKey(Attempt, models.PROTECT, related_name="ratings", db_index=False)
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")
+    criterion = models.TextField(blank=True)
+    verdict = models.TextField()
+    reason = models.TextField(blank=True)
+    evidence = models.JSONField(default=list)
+    probability = models.FloatField(null=True)
+    metadata = models.JSONField(default=dict)
+
+    class Meta(Attested.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(
+                fields=["attempt", "judge", "criterion"], name="one_rating_per_criterion"
+            ),
+        ]
+
+
+class Signal(OnCase, Attested):
+    attempt = models.ForeignKey(Attempt, models.PROTECT, related_name="signals", db_index=False)
+    kind = models.TextField()
+    source = models.TextField(blank=True)
+    detail = models.TextField()
+    tags: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    severity = models.TextField()
+
+    class Meta(Attested.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["attempt", "kind", "source"], name="raised_once"),
+        ]
+        indexes = [models.Index(fields=["project", "id"], name="signals_in_order")]

@@ -1,0 +1,34 @@
+from collections.abc import Iterable
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from metis_review.records.models import OnCase
+from metis_review.runs.models import NOT_EXECUTED, Attempt
+
+
+def standing(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
+    """One attempt for each candidate and case: the first that ran, never the best of several."""
+    others = Attempt.objects.filter(
+        candidate=OuterRef("candidate"), record=OuterRef("record"), field=OuterRef("field")
+    )
+    ran = others.exclude(outcome__in=NOT_EXECUTED)
+    earlier = Q(repeat__lt=OuterRef("repeat"))
+    return attempts.exclude(Exists(ran.filter(earlier))).exclude(
+        Q(outcome__in=NOT_EXECUTED) & (Exists(ran) | Exists(others.filter(earlier)))
+    )
+
+
+def standing_among(attempts: Iterable[Attempt]) -> list[Attempt]:
+    """The same choice among attempts that are already loaded."""
+    chosen: dict[tuple[int, int, str], Attempt] = {}
+    for attempt in sorted(attempts, key=lambda each: (each.outcome in NOT_EXECUTED, each.repeat)):
+        chosen.setdefault((attempt.candidate_id, *attempt.case_key), attempt)
+    return sorted(chosen.values(), key=lambda attempt: attempt.pk)
+
+
+def attempts_on(case: OnCase) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(record_id=case.record_id, field=case.field)
+
+
+def count_by_outcome(attempts: QuerySet[Attempt]) -> dict[str, int]:
+    return dict(attempts.values_list("outcome").annotate(count=Count("*")).order_by("outcome"))

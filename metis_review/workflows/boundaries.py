@@ -1,0 +1,123 @@
+"""A new boundary: a rubric version, and a second look at the gold that it touches."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from more_itertools import chunked
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.decisions.models import Standing
+from metis_review.gold.models import GoldVersion
+from metis_review.gold.queries import current_gold
+from metis_review.ledger.recording import action, record
+from metis_review.reviews.actions import asking
+from metis_review.reviews.actions.asking import Ask
+from metis_review.reviews.models import Lane, Purpose, Question
+from metis_review.rubrics.actions import approve_rubric
+from metis_review.rubrics.models import RubricVersion
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action
+from metis_review.rules.settlement import Need
+from metis_review.work.actions import Id, owe_many
+from metis_review.workflows.asking import CASES_PER_BATCH, ask_again
+from pipeline.rubric import Rubric, Rule
+from pipeline.tags import Severity
+
+NO_RULE = -1
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Which gold a change touches. An empty list of answers, or no words, narrows nothing."""
+
+    fields: Collection[str]
+    answers: Collection[str] = ()
+    words: str = ""
+
+
+def touched_gold(actor: Actor, reach: Reach) -> QuerySet[GoldVersion]:
+    gold = current_gold(actor).filter(field__in=reach.fields).exclude(standing=Standing.QUARANTINED)
+    if reach.answers:
+        gold = gold.filter(allowed__overlap=list(reach.answers))
+    if reach.words:
+        gold = gold.filter(record__text__icontains=reach.words)
+    return gold
+
+
+@action
+def approve_change(
+    actor: Actor, rubric: Rubric, reason: str, reach: Reach, *, based_on: int, rule: int = NO_RULE
+) -> RubricVersion:
+    """`rule` is the position of the rule that a batch should apply, if there is one."""
+    version = approve_rubric(actor, rubric, reason, based_on=based_on)
+    # The rule reaches behind the attorney's own walls too; others will answer there.
+    touched = touched_gold(Actor.system(actor.project), reach).order_by("record_id")
+    jobs: Iterable[dict[str, Id]] = (
+        {"gold_ids": some, "rubric_id": version.pk, "rule": rule}
+        for some in chunked(touched.values_list("pk", flat=True), CASES_PER_BATCH)
+    )
+    owe_many(actor.project_id, "review_again", jobs)
+    return version
+
+
+def review_again(actor: Actor, gold_ids: list[int], rubric_id: int, rule: int) -> None:
+    version = RubricVersion.objects.get(pk=rubric_id)
+    batch = (
+        {}
+        if rule == NO_RULE
+        else {"duty": Action.APPLY_RULE, "rule": version.rubric.rules[rule].id}
+    )
+    ask_again(actor, gold_ids, purpose=Purpose.RULE, **batch)
+
+
+@action
+def approve_rule(
+    actor: Actor, rule: Rule, reach: Reach, settles: Collection[Question], *, based_on: int
+) -> RubricVersion:
+    """The open questions that the rule settles join its batch."""
+    before = current_rubric(actor).rubric
+    rules = (*before.rules, rule)
+    rubric = Rubric.model_validate(dict(before) | {"rules": rules})
+    version = approve_change(
+        actor, rubric, f"Rule {rule.id}.", reach, based_on=based_on, rule=rules.index(rule)
+    )
+    waiting = _still_waiting(actor, settles)
+    asking.withdraw(actor, waiting)
+    asking.open_questions(actor, [_under(rule, question) for question in waiting])
+    return version
+
+
+@action
+def rule_on_the_case(actor: Actor, question: Question) -> None:
+    """No new rule is needed: the case goes to adjudication under the rubric as it stands."""
+    for waiting in _still_waiting(actor, [question]):
+        asking.wait_for(actor, waiting, Need(Action.ADJUDICATE, "no new rule is needed"))
+        record(actor, "question.sent_to_adjudication", waiting)
+
+
+def _still_waiting(actor: Actor, questions: Collection[Question]) -> list[Question]:
+    locks.take_records(actor.project_id, {question.record_id for question in questions})
+    waiting = Question.objects.filter(
+        pk__in=[question.pk for question in questions],
+        slots__lane__in=[Lane.BOUNDARY, Lane.ADJUDICATION],
+    )
+    for question in (found := list(waiting.select_related("record"))):
+        actor.require(Action.SET_BOUNDARY, question.scope)
+    return found
+
+
+def _under(rule: Rule, question: Question) -> Ask:
+    return Ask(
+        question.record,
+        question.field,
+        question.spans,
+        purpose=Purpose.RULE,
+        required=True,
+        severity=Severity(question.severity),
+        tags=question.tags,
+        priority=question.priority,
+        duty=Action.APPLY_RULE,
+        rule=rule.id,
+    )

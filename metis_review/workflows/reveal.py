@@ -1,0 +1,148 @@
+"""What a reviewer is shown once their own answer is locked."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from metis_review.accounts.actor import Actor
+from metis_review.gold.models import GoldVersion
+from metis_review.gold.queries import history, valid_gold
+from metis_review.reviews.access import ruling_closed
+from metis_review.reviews.forms import response_key
+from metis_review.reviews.models import Judgment, Purpose, Question
+from metis_review.reviews.queries import standing_finals
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action
+from metis_review.rules.settlement import Opinion, Response, why_a_second_opinion
+from metis_review.rules.signals import Kind
+from metis_review.runs.models import Attempt, Rating, Signal
+from metis_review.runs.queries import attempts_on, standing_among
+from metis_review.workflows.settling import Situation
+from pipeline.contracts import Evidence
+from pipeline.quotes import locate
+from pipeline.tags import DEFAULT_SEVERITY
+
+RELATED_CASES = 3
+MOST_MACHINES = 4
+SHOWN_ANYWAY = (Kind.REJECTED, Kind.ABSTAINED, Kind.CANDIDATE, Kind.NO_ANSWER)
+
+
+@dataclass(frozen=True)
+class Citation:
+    quote: str
+    span: str  # empty when the quote is not in the record
+
+
+@dataclass(frozen=True)
+class MachineAnswer:
+    attempt: Attempt
+    agrees: bool
+    citations: list[Citation]
+    ratings: list[Rating]
+    signals: list[Signal]
+
+    @property
+    def actions(self) -> list[dict[str, Any]]:
+        return [step for step in self.attempt.trajectory if step.get("kind") in ("tool", "action")]
+
+
+@dataclass(frozen=True)
+class Reveal:
+    initial: Judgment
+    asked_because: str
+    machines: list[MachineAnswer]
+    peers: list[tuple[Judgment, list[Citation]]]
+    earlier: list[GoldVersion]
+    related: list[GoldVersion]
+    consequences: dict[str, str]
+    other_values: list[str]  # machines' free values that the reviewer may also accept
+    tags: list[str]
+
+    @property
+    def locked(self) -> str:
+        """The locked answer in the form's own terms, for the browser to compare with."""
+        return json.dumps(self.initial.values or [response_key(Response(self.initial.response))])
+
+
+def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
+    """Taking the locked judgment as an argument is what keeps this from being called too soon."""
+    field, text = current_rubric(actor).rubric.field(question.field), question.record.text
+    attempts = attempts_on(question).select_related("candidate").defer("retrieved", "metadata")
+    earlier = list(history(question))
+    situation = Situation(question, field, standing_among(attempts), next(iter(earlier), None))
+    ratings, signals = defaultdict(list), defaultdict(list)
+    for rating in Rating.objects.filter(attempt__in=situation.attempts).select_related("judge"):
+        ratings[rating.attempt_id].append(rating)
+    raised = Signal.objects.filter(attempt__in=situation.attempts).exclude(kind__in=SHOWN_ANYWAY)
+    for signal in raised.order_by("id"):
+        signals[signal.attempt_id].append(signal)
+    related = valid_gold(actor).filter(field=field.id).exclude(record_id=question.record_id)
+    related = related.exclude(ruling_closed(actor)).only("allowed", "evidence", "standing")
+    return Reveal(
+        initial=initial,
+        asked_because=question.note,
+        machines=[
+            MachineAnswer(
+                attempt,
+                attempt.answered and field.allows(initial.values, attempt.label),
+                _citations(text, attempt.evidence),
+                ratings[attempt.pk],
+                signals[attempt.pk],
+            )
+            for attempt in reversed(situation.attempts[-MOST_MACHINES:])
+        ],
+        peers=[(peer, _citations(text, peer.evidence)) for peer in _peers(question, initial)],
+        earlier=earlier,
+        related=list(related.order_by("-id")[:RELATED_CASES]),
+        consequences={
+            label: _consequence(situation, initial, label)
+            for label in field.labels
+            if field.is_choice
+        },
+        other_values=[] if field.is_choice else _valid(situation, initial),
+        tags=list(dict.fromkeys([*DEFAULT_SEVERITY, *question.tags])),
+    )
+
+
+def _peers(question: Question, initial: Judgment) -> list[Judgment]:
+    """Only an adjudicator sees them, and never their names."""
+    if initial.duty != Action.ADJUDICATE:
+        return []
+    finals = standing_finals(question)
+    return [
+        f for f in finals if f.duty != Action.ADJUDICATE and f.response != Response.OUT_OF_SCOPE
+    ]
+
+
+def _citations(text: str, evidence: list[dict[str, Any]]) -> list[Citation]:
+    found = ((each, locate(text, Evidence.model_validate(each))) for each in evidence)
+    return [
+        Citation(text[span.start : span.end], f"{span.start}-{span.end}")
+        if span
+        else Citation(each.get("quote") or "", "")
+        for each, span in found
+    ]
+
+
+def _valid(situation: Situation, initial: Judgment) -> list[str]:
+    unlike_mine = (x for x in situation.labels if not situation.field.allows(initial.values, x))
+    return [label for label in unlike_mine if situation.field.is_valid(label)]
+
+
+def _consequence(situation: Situation, initial: Judgment, label: str) -> str:
+    """Never depends on a peer's judgment, which it would give away."""
+    effect = "Marks a defect. " if situation.rejected_labels([label]) else ""
+    if initial.duty == Action.ADJUDICATE:
+        return f"{effect}Becomes gold."
+    if initial.duty == Action.SECOND or situation.question.purpose == Purpose.CALIBRATION:
+        return f"{effect}Becomes gold if the other judgments agree."
+    opinion = Opinion(
+        initial.reviewer_id,
+        Action(initial.duty),
+        Response.ANSWER,
+        situation.comparable([label]),
+        changed=label not in initial.values,
+    )
+    reason = why_a_second_opinion(opinion, situation.stakes(situation.tags([], [label])))
+    return effect + ("Goes for a second opinion." if reason else "Becomes gold.")

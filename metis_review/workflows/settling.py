@@ -1,0 +1,157 @@
+"""What follows a final judgment: another judgment, or a decision and a gold version."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from metis_review.accounts.actor import Actor
+from metis_review.decisions.actions import record_decision
+from metis_review.gold.actions.promoting import promote
+from metis_review.gold.models import GoldVersion
+from metis_review.gold.queries import history
+from metis_review.ledger.recording import action
+from metis_review.reviews.actions import asking
+from metis_review.reviews.models import Judgment, Purpose, Question, Slot
+from metis_review.reviews.queries import standing_finals
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules import signals
+from metis_review.rules.authority import Action
+from metis_review.rules.settlement import Need, Opinion, Response, Settled, Stakes, next_step
+from metis_review.runs.actions.signalling import raise_signals
+from metis_review.runs.models import Attempt
+from metis_review.runs.queries import attempts_on, standing_among
+from pipeline.rubric import Field, FieldType
+from pipeline.tags import Severity, severity_of, worst
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A question, and what machines and gold say about its case."""
+
+    question: Question
+    field: Field
+    attempts: Sequence[Attempt]
+    gold: GoldVersion | None
+
+    @classmethod
+    def of(cls, actor: Actor, question: Question) -> Self:
+        field = current_rubric(actor).rubric.field(question.field)
+        attempts = attempts_on(question).defer("trajectory", "retrieved", "metadata")
+        return cls(question, field, standing_among(attempts), history(question).first())
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(attempt.label for attempt in self.attempts if attempt.answered))
+
+    def rejected_labels(self, allowed: Collection[str]) -> list[str]:
+        return [label for label in self.labels if allowed and not self.field.allows(allowed, label)]
+
+    def tags(self, finals: Sequence[Judgment], allowed: Collection[str]) -> set[str]:
+        """Those that the reviewers left ticked, and those that the error itself shows."""
+        ticked = {tag for final in finals for tag in final.findings.get("tags", [])}
+        shown = {
+            t for label in self.labels for t in signals.tags_of_error(self.field, label, allowed)
+        }
+        tags = (ticked or set(self.question.tags)) | shown
+        return tags - {"unclassified"} or tags
+
+    def stakes(self, tags: Collection[str]) -> Stakes:
+        new_tags = set(tags) - set(self.question.tags)
+        return Stakes(
+            severity=worst([self.question.severity, severity_of(new_tags)]),
+            machine_answers=frozenset(map(self.field.comparable, self.labels)),
+            gold=self.comparable(self.gold.allowed) if self.gold and self.gold.valid else None,
+            sampled=self.question.sampled,
+        )
+
+    def comparable(self, values: Collection[str]) -> frozenset[str]:
+        if self.field.type == FieldType.ANSWER:
+            # No two people write the same prose. They agree if they accept the same machines'.
+            values = [label for label in self.labels if self.field.allows(values, label)]
+        return frozenset(map(self.field.comparable, values))
+
+    def opinion(self, final: Judgment) -> Opinion:
+        return Opinion(
+            reviewer=final.reviewer_id,
+            duty=Action(final.duty),
+            response=Response(final.response),
+            answer=self.comparable(final.values),
+            changed=final.changed,
+            decides_up_to=Severity(final.decides_up_to),
+        )
+
+
+@action
+def advance(actor: Actor, question: Question) -> GoldVersion | Need:
+    """The caller holds the lock on the record."""
+    first_duty = Action(question.first_duty)
+    if question.purpose == Purpose.CALIBRATION and _others_still_to_answer(question):
+        return Need(first_duty, "others in the calibration round have yet to answer")
+    situation = Situation.of(actor, question)
+    finals = [f for f in standing_finals(question) if f.response != Response.OUT_OF_SCOPE]
+    tags = situation.tags(finals, finals[-1].values if finals else [])
+    stakes = situation.stakes(tags)
+    opinions = {situation.opinion(final): final for final in finals}
+    step = next_step(list(opinions), stakes, first_duty)
+    if isinstance(step, Settled):
+        return _settle(actor, situation, finals, opinions[step.by], step, tags, stakes.severity)
+    differing = {final.said for final in finals} if step.duty == Action.ADJUDICATE else set()
+    if stakes.severity == Severity.CRITICAL:
+        question.severity = (
+            stakes.severity.value
+        )  # so that only someone senior enough is offered it
+    asking.wait_for(actor, question, step, _dispute(situation.field, differing))
+    return step
+
+
+def _others_still_to_answer(question: Question) -> bool:
+    return Slot.objects.filter(question=question, reserved_for__isnull=False).exists()
+
+
+def _dispute(field: Field, differing: Collection[str]) -> str:
+    """Free values seldom repeat and would quote the record, so they share one group."""
+    return " / ".join(sorted(differing)) if field.is_choice else ""
+
+
+def _settle(
+    actor: Actor,
+    situation: Situation,
+    finals: Sequence[Judgment],
+    deciding: Judgment,
+    settled: Settled,
+    tags: Collection[str],
+    severity: Severity,
+) -> GoldVersion:
+    question, field = situation.question, situation.field
+    rejected = situation.rejected_labels(deciding.values)
+    rules = current_rubric(actor).rubric.rules_for(field.id)
+    decision = record_decision(
+        actor,
+        question,
+        finals,
+        deciding,
+        settled.basis,
+        tags=tags,
+        severity=severity,
+        rules=[rule.id for rule in rules if rule.id == question.rule or set(rule.tags) & set(tags)],
+        rejected=rejected,
+    )
+    version = promote(actor, decision, situation.gold, _why_it_supersedes(question, finals))
+    asking.close([question], Question.State.SETTLED)
+    if rejected:
+        doubts = (
+            (attempt, doubt)
+            for attempt in situation.attempts
+            if attempt.answered
+            for doubt in signals.from_gold(field, attempt.label, version.allowed, version.number)
+        )
+        raise_signals(actor, doubts)
+    return version
+
+
+def _why_it_supersedes(question: Question, finals: Sequence[Judgment]) -> str:
+    if corrections := [final.change_reason for final in finals if final.supersedes_id]:
+        return f"A reviewer reopened it: {corrections[-1]}"
+    detail = question.note or (question.rule and f"rule {question.rule}")
+    return question.get_purpose_display() + (f": {detail}" if detail else ".")

@@ -1,0 +1,102 @@
+"""Like questions, answered blind down one page."""
+
+from dataclasses import replace
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+
+from metis_review.accounts.actor import Actor
+from metis_review.errors import BadInputError, NotAllowedError
+from metis_review.pages.gate import page, url_for
+from metis_review.reviews import queries, routing
+from metis_review.reviews.access import access_question
+from metis_review.reviews.actions import leasing
+from metis_review.reviews.actions.drafting import save_draft
+from metis_review.reviews.blind import blind_question
+from metis_review.reviews.forms import statement_from, typed_in
+from metis_review.reviews.models import Lane, Stage
+from metis_review.rubrics.queries import current_rubric, field_names
+from metis_review.rules.authority import Action
+from metis_review.workflows.reviewing import answer_without_reveal
+from metis_review.workflows.views.desk import Desk
+
+LIST_SIZE = 10
+
+
+@page(Action.APPLY_RULE)
+def batches(request: HttpRequest, actor: Actor) -> HttpResponse:
+    rules = {rule.id: rule for rule in current_rubric(actor).rubric.rules}
+    groups = routing.answerable(actor, Lane.BATCH).values_list("question__rule", "field")
+    context = {
+        "groups": [
+            {"rule_id": rule_id, "rule": rules.get(rule_id), "field": field, "count": count}
+            for rule_id, field, count in groups.annotate(Count("id")).order_by("field")
+        ],
+        "field_names": field_names(actor),
+    }
+    return render(request, "review/batches.html", context)
+
+
+@page(methods=("GET", "POST"))
+def batch(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return _down_a_list(request, actor, Lane.BATCH, "batches")
+
+
+@page(methods=("GET", "POST"))
+def rulings(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return _down_a_list(request, actor, Lane.ADJUDICATION, "disputes")
+
+
+def _down_a_list(request: HttpRequest, actor: Actor, lane: Lane, overview: str) -> HttpResponse:
+    errors = _save_rows(request, actor) if request.method == "POST" else {}
+    if request.method == "POST" and not errors:
+        return redirect(request.get_full_path())
+    desk = Desk.of(request)
+    slots = leasing.take_list(actor, lane, desk.among, LIST_SIZE).blind
+    for error in dict.fromkeys(errors[pk] for pk in set(errors) - {s.question_id for s in slots}):
+        messages.error(request, error)
+    if not slots:
+        messages.info(request, "Nothing in that list is left for you.")
+        return redirect(url_for(actor, overview if actor.judges else "inbox"))
+    drafts = queries.drafts(actor, [slot.question_id for slot in slots], Stage.INITIAL)
+    rows = [
+        (
+            blind_question(
+                actor, slot.question, Action(slot.duty), drafts.get(slot.question_id, {})
+            ),
+            errors.get(slot.question_id),
+        )
+        for slot in slots
+    ]
+    context = {"rows": rows, "lane": lane, "rule_id": desk.query.get("rule")}
+    return render(request, "review/list.html", context)
+
+
+def _save_rows(request: HttpRequest, actor: Actor) -> dict[int, str]:
+    """Each answered row stands or falls alone. One that falls, or is unanswered, stays a draft."""
+    ids = [int(each) for each in request.POST.getlist("question")[:LIST_SIZE] if each.isdecimal()]
+    rows = {pk: typed_in(request.POST, f"{pk}-") for pk in ids}
+    answered = [pk for pk, typed in rows.items() if "answer" in typed]
+    errors = {}
+    for pk, typed in rows.items():
+        question = access_question(actor, pk)
+        try:
+            if pk in answered:
+                field = current_rubric(actor).rubric.field(question.field)
+                seconds = {"seconds": request.POST.getlist("seconds")}
+                statement = statement_from(typed | seconds, field)
+                shared = replace(
+                    statement, active_seconds=statement.active_seconds // len(answered)
+                )
+                answer_without_reveal(actor, question, shared)
+                continue
+        except (BadInputError, NotAllowedError) as error:
+            errors[pk] = str(error)
+        if any(map(any, typed.values())):
+            save_draft(actor, question, Stage.INITIAL, typed)
+    if saved := len(answered) - len(errors):
+        messages.success(request, f"Saved {saved} answer{pluralize(saved)}.")
+    return errors

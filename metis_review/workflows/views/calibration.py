@@ -1,0 +1,111 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Prefetch, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from metis_review.accounts.actor import Actor
+from metis_review.pages.forms import Form, errors_on, prose
+from metis_review.pages.gate import page, url_for
+from metis_review.pages.paging import paged
+from metis_review.records.access import visible
+from metis_review.reviews.access import access_question, answers_closed
+from metis_review.reviews.models import Judgment, Purpose, Question, Slot, Stage
+from metis_review.reviews.statements import canonical_values
+from metis_review.rubrics.queries import current_rubric, field_names
+from metis_review.rules.authority import JUDGING, Action
+from metis_review.workflows.calibration import add_example, start_round, stop_waiting
+from pipeline.rubric import Example
+
+
+class RoundForm(Form):
+    size = forms.IntegerField(label="Records", min_value=1, max_value=20, initial=3)
+    asked = forms.MultipleChoiceField(label="Fields", widget=forms.CheckboxSelectMultiple)
+
+
+class ExampleForm(Form):
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+    text = forms.ChoiceField(label="The passage that shows it", widget=forms.RadioSelect)
+    label = forms.CharField(label="The right answer")
+    definition = prose(
+        "A new definition of that answer",
+        required=False,
+        help_text="Leave it empty to keep the old one.",
+    )
+
+
+@page(*JUDGING, methods=("GET", "POST"))
+def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
+    names = field_names(actor)
+    form = RoundForm(request.POST or None, initial={"asked": list(names)})
+    form.offer("asked", list(names.items()))
+    if form.is_valid():
+        with errors_on(form):
+            asked = start_round(actor, form.cleaned_data["size"], form.cleaned_data["asked"])
+            messages.success(
+                request, f"Each reviewer now has the same {len(asked)} questions first."
+            )
+            return redirect(url_for(actor, "calibration"))
+    owed = Slot.objects.filter(project=actor.project, started=True, reserved_for__isnull=False)
+    blind = Judgment.objects.filter(stage=Stage.INITIAL, duty=Action.VERIFY).select_related(
+        "reviewer"
+    )
+    questions = (
+        visible(actor, Question.objects.filter(purpose=Purpose.CALIBRATION))
+        .annotate(
+            closed=answers_closed(actor), owed=Count("slots", filter=Q(slots__duty=Action.VERIFY))
+        )
+        .select_related("record")
+        .defer("record__text")
+        .prefetch_related(Prefetch("judgments", blind.order_by("reviewer__username"), "blind"))
+    )
+    listed = paged(request, questions.order_by("-id"))
+    context = {
+        "form": form,
+        "page": listed,
+        "rows": [_row(question) for question in listed],
+        "owed": owed.values_list("reserved_for__username").annotate(Count("id")).order_by(),
+        "field_names": names,
+    }
+    return render(request, "review/calibration.html", context)
+
+
+@page(Action.SET_BOUNDARY, methods=("POST",))
+def close(request: HttpRequest, actor: Actor) -> HttpResponse:
+    stop_waiting(actor)
+    return redirect(url_for(actor, "calibration"))
+
+
+@page(Action.SET_BOUNDARY, methods=("GET", "POST"))
+def example(request: HttpRequest, actor: Actor, question_id: int) -> HttpResponse:
+    question = access_question(actor, question_id)
+    version = current_rubric(actor)
+    field = version.rubric.field(question.field)
+    form = ExampleForm(request.POST or None, initial={"based_on": version.number})
+    passages = [question.record.text[start:end] for start, end in question.spans]
+    form.offer("text", list(enumerate(passages)))
+    if field.is_choice:
+        form.fields["label"].widget = forms.RadioSelect(choices=[(x, x) for x in field.labels])
+    else:
+        del form.fields["definition"]
+    if form.is_valid():
+        with errors_on(form):
+            given = form.cleaned_data
+            (label,) = canonical_values(field, (given["label"],))
+            taught = Example(
+                label=label, text=passages[int(given["text"])], matter=question.matter.key
+            )
+            definition = given.get("definition", "")
+            add_example(actor, question, taught, definition, based_on=given["based_on"])
+            messages.success(request, "The example now stands beside every question on this field.")
+            return redirect(url_for(actor, "calibration"))
+    context = {"form": form, "field": field, "subject": question.record}
+    return render(request, "review/example.html", context)
+
+
+def _row(question: Any) -> dict[str, Any]:
+    """Nobody's answer is shown until everyone's is final, nor to someone who has given none."""
+    answers = [] if question.closed or question.owed else question.blind
+    return {"question": question, "answers": answers, "differ": len({a.said for a in answers}) > 1}

@@ -1,0 +1,27 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+
+from metis_review.accounts.actor import Actor
+from metis_review.pages.gate import go_back, page
+from metis_review.records.access import access_record
+from metis_review.reviews.actions import judging
+from metis_review.reviews.models import Question
+from metis_review.rubrics.queries import current_rubric, field_named
+from metis_review.rules.authority import JUDGING, Action
+from metis_review.workflows.asking import request_review
+
+
+@page(*JUDGING, methods=("POST",))
+def look(request: HttpRequest, actor: Actor, record_id: int, field: str) -> HttpResponse:
+    field_id = field_named(current_rubric(actor).rubric, field).id
+    judging.look(actor, Question(**access_record(actor, record_id).case(field_id)))
+    return go_back(request, actor)
+
+
+@page(Action.ASK, methods=("POST",))
+def ask(request: HttpRequest, actor: Actor, record_id: int, field: str) -> HttpResponse:
+    field_id = field_named(current_rubric(actor).rubric, field).id
+    reason = request.POST.get("reason", "").replace("\0", "")
+    request_review(actor, access_record(actor, record_id), field_id, reason)
+    messages.success(request, "It is in the queue as a required question.")
+    return go_back(request, actor)

@@ -1,0 +1,12 @@
+from axe_playwright_python.sync_playwright import Axe
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+def assert_accessible(page):
+    """The page as it stands, light and dark."""
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        options = {"runOnly": WCAG_22_AA, "resultTypes": ["violations"]}
+        results = Axe().run(page, options=options)
+        assert not results.violations_count, f"{page.url}, {scheme}\n{results.generate_report()}"

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+# A test may well ask for a page that is refused, or cut the connection.
+NO_FAULT = ("Failed to load resource", "htmx:sendError", "htmx:afterRequest")
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -33,8 +35,7 @@ def new_page(live, browser):
     contexts, errors = [], []
 
     def note_console_error(message):
-        # A test may well ask for a page that is refused.
-        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+        if message.type == "error" and not message.text.startswith(NO_FAULT):
             errors.append(message.text)
 
     def open_page(**options):

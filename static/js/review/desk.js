@@ -21,6 +21,7 @@ function arrive() {
   find({ scroll: false });
   askWhyIfChanged(panel);
   panel.focus({ preventScroll: true });
+  panel.dataset.ready = "";
 }
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
@@ -38,6 +39,17 @@ for (const edit of ["input", "change"]) {
 document.addEventListener("change", ({ target }) => {
   target.form?.querySelector("footer [role=alert]")?.remove();
 });
+
+// The next screen can arrive between the two clicks of a double click, under the same pointer.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest(".panel footer")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 // Going back must never bring up a screen that the server would no longer send.
 window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -37,6 +37,7 @@ export function listen(commands) {
       const key = digit ? (event.shiftKey ? `Shift+${digit}` : digit) : event.key.toUpperCase();
       const question = event.target.closest("[data-question]") ?? form?.closest("[data-question]") ?? form;
       const selector = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
+      if (event.repeat && !commands[key]) return; // a held key must not run on into the next question
       if (commands[key]) commands[key]();
       else if (!press(question?.querySelector(selector) ?? document.querySelector(selector))) return;
       event.preventDefault();

@@ -1,0 +1,29 @@
+"""A running installation in a temporary home, driven through the real command line."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+METIS = Path(sys.executable).with_name("metis")
+
+
+def metis(*arguments, stdin=""):
+    """Each JSON line that the command printed."""
+    command = [METIS, *map(str, arguments), "--json"]
+    done = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@contextmanager
+def temporary_installation():
+    with tempfile.TemporaryDirectory(prefix="metis-benchmark-") as home:
+        os.environ["METIS_HOME"] = home
+        try:
+            metis("up", "--detach", "--port", 18700)
+            yield metis
+        finally:
+            metis("down")

@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "metis_review.runs",
     "metis_review.decisions",
     "metis_review.gold",
+    "metis_review.variants",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

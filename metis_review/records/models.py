@@ -116,24 +116,6 @@ class OnCase(InMatter):
         return self.record_id, self.field
 
 
-class Variant(InMatter, Attested):
-    """How a synthetic record came to be. It lies in its parent's matter, and so its partition."""
-
-    class Contract(models.TextChoices):
-        INVARIANT = "invariant"
-        DIRECTIONAL = "directional"
-        RELABEL_REQUIRED = "relabel-required"
-
-    record = models.OneToOneField(Record, models.PROTECT, related_name="variant")
-    parent = models.ForeignKey(Record, models.PROTECT, related_name="variants")
-    transformation = models.TextField()
-    contract = models.TextField(choices=Contract)
-    note = models.TextField(blank=True)
-
-    class Meta(Attested.Meta):
-        constraints = [HiddenWhenSealed()]
-
-
 class Wall(models.Model):
     """Screens one person from one matter, and from all that derives from it."""
 

@@ -11,8 +11,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.models import Entry
-from metis_review.records.access import visible
-from metis_review.records.models import OnCase, Variant
+from metis_review.records.models import OnCase
 from metis_review.records.queries import project_records
 from metis_review.reviews.access import (
     answers_closed,
@@ -24,6 +23,8 @@ from metis_review.reviews.models import Judgment, Question
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.models import ANSWER_COLUMNS, Attempt, Candidate, Signal
+from metis_review.variants.access import readable_variants
+from pipeline.variants.contracts import Effect
 
 Row = dict[str, Any]
 R = TypeVar("R", bound=OnCase)
@@ -67,10 +68,10 @@ def signals(actor: Actor, selection: Selection) -> Iterator[Row]:
 
 
 def variants(actor: Actor, _selection: Selection) -> Iterator[Row]:
-    names = ("transformation", "contract", "note")
-    rows = visible(actor, Variant.objects.all())
-    for row in _rows(rows, *names, id="record__key", text="record__text", parents="parent__key"):
-        yield row | {"parents": [row["parents"]]}
+    names = ("steps", "fields", "tags", "effect", "validity", "note")
+    paths = {"id": "record__key", "text": "record__text", "parents": "parent__key"}
+    for row in _rows(readable_variants(actor), *names, batch=200, root="matter__key", **paths):
+        yield row | {"parents": [row["parents"]], "contract": Effect(row["effect"]).contract.value}
 
 
 def questions(actor: Actor, _selection: Selection) -> Iterator[Row]:

@@ -93,68 +93,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Variant",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("salt", models.UUIDField(default=uuid.uuid4)),
-                ("transformation", models.TextField()),
-                (
-                    "contract",
-                    models.TextField(
-                        choices=[
-                            ("invariant", "Invariant"),
-                            ("directional", "Directional"),
-                            ("relabel-required", "Relabel Required"),
-                        ]
-                    ),
-                ),
-                ("note", models.TextField(blank=True)),
-                (
-                    "matter",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.matter",
-                    ),
-                ),
-                (
-                    "parent",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="variants",
-                        to="records.record",
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="accounts.project",
-                    ),
-                ),
-                (
-                    "record",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="variant",
-                        to="records.record",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Wall",
             fields=[
                 (
@@ -251,27 +189,6 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_insert_only_99c16",
                     table="records_record",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="variant",
-            constraint=metis_review.database.sealing.HiddenWhenSealed(
-                name="records_variant_sealing"
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="variant",
-            trigger=pgtrigger.compiler.Trigger(
-                name="insert_only",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
-                    hash="d894fcea053a5b5a44a4266980e0bd9734f241f5",
-                    level="STATEMENT",
-                    operation="UPDATE OR DELETE OR TRUNCATE",
-                    pgid="pgtrigger_insert_only_59493",
-                    table="records_variant",
                     when="BEFORE",
                 ),
             ),

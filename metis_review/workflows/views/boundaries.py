@@ -12,7 +12,6 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.digests import digest
 from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import go_back, page, url_for
-from metis_review.records.models import Variant
 from metis_review.reviews import routing
 from metis_review.reviews.access import access_question, answers_closed, ruling_closed
 from metis_review.reviews.actions.judging import look
@@ -20,6 +19,7 @@ from metis_review.reviews.models import Lane, Question
 from metis_review.reviews.queries import standing_finals
 from metis_review.rubrics.queries import current_rubric, field_named, field_names
 from metis_review.rules.authority import Action
+from metis_review.variants.access import readable_variants
 from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case, touched_gold
 from metis_review.workflows.views.desk import Desk
 from pipeline.rubric import Field, Rubric, Rule
@@ -99,7 +99,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
         "field": definition,
         "rules": version.rubric.rules_for(definition.id),
         "question_count": questions.count(),
-        "cases": [_case(question) for question in questions[:LISTED]],
+        "cases": [_case(actor, question) for question in questions[:LISTED]],
     }
     return render(request, "review/boundary.html", context)
 
@@ -129,11 +129,12 @@ def _waiting(request: HttpRequest, actor: Actor, field: Field) -> QuerySet[Quest
     return questions.annotate(closed=answers_closed(actor)).order_by("id")
 
 
-def _case(question: Any) -> dict[str, Any]:
+def _case(actor: Actor, question: Any) -> dict[str, Any]:
+    variants = readable_variants(actor).filter(parent=question.record)
     return {
         "question": question,
         "passages": [question.record.text[start:end] for start, end in question.spans],
-        "variants": Variant.objects.filter(parent=question.record),
+        "variants": variants.filter(fields__contains=[question.field])[:LISTED],
         "judgments": [] if question.closed else standing_finals(question),
     }
 

@@ -1,0 +1,1 @@
+"""Synthetic records, their lineage, and the approval of what makes them."""

@@ -1,0 +1,116 @@
+from collections.abc import Sequence
+from typing import Any
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.errors import BadInputError
+from metis_review.ledger.digests import digest
+from metis_review.ledger.recording import action, record
+from metis_review.records.actions import fingerprint
+from metis_review.records.models import Record
+from metis_review.reviews.actions.asking import Ask, open_questions
+from metis_review.reviews.models import Purpose
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action, Scope
+from metis_review.variants.generation import Planned, may_be_parent
+from metis_review.variants.models import Approval, Variant
+from metis_review.variants.queries import approved_steps
+from pipeline.contracts import Document
+from pipeline.tags import severity_of
+from pipeline.text.passages import passages_in_dispute
+from pipeline.variants.contracts import Validity
+from pipeline.variants.transformation import Transformation
+
+KEPT_OF_KEY = 100
+
+
+@action
+def store_family(actor: Actor, planned: Sequence[Planned]) -> list[Variant]:
+    """One variant for each plan, in order. A new doubtful one is put to a person."""
+    locks.take_records(actor.project_id, {each.parent.pk for each in planned})
+    variants, asks = [], []
+    for each in planned:
+        draft, source = each.draft, each.draft.source
+        variant, is_new = store_variant(
+            actor,
+            each.parent,
+            draft.document,
+            fields=[source.field.id],
+            steps=[step.step for step in draft.recipe],
+            tags=draft.tags,
+            effect=draft.effect.value,
+            validity=draft.validity.value,
+            note=draft.reason,
+            inherited=list(source.allowed),
+            decisive=[list(clause.span) for clause in source.deciding],
+        )
+        variants.append(variant)
+        if is_new and draft.validity == Validity.DOUBTFUL:
+            passages = passages_in_dispute(draft.document.text, source.field, [])
+            note = f"This is a generated test, and it may be defective. {draft.reason}"
+            asks.append(Ask(variant.record, variant.field, passages, Purpose.REQUEST, note=note))
+    open_questions(actor, asks)
+    return variants
+
+
+@action
+def store_variant(
+    actor: Actor, parent: Record, document: Document, **origin: Any
+) -> tuple[Variant, bool]:
+    """The variant, and whether it is new. The caller holds the lock on the parent."""
+    actor.require(Action.ASK)
+    if not may_be_parent(actor, parent):
+        raise BadInputError("A sealed record, or one behind a wall, cannot be made into a test.")
+    content = document.model_dump(include={"text", "title", "jurisdiction", "date"})
+    # The key is shown to blind reviewers and to agents, so it tells nothing of the edit.
+    identity = digest([parent.key, content, origin["fields"], origin.get("steps")])
+    key = f"{parent.key[:KEPT_OF_KEY]}~{identity[:12]}"
+    equal = Variant.objects.filter(parent=parent, record__key=key)
+    if found := equal.select_related("record__matter", "parent").first():
+        return found, False
+    place: dict[str, Any] = {"project": actor.project, "matter": parent.matter}
+    child = Record.objects.create(
+        **place,
+        **content,
+        key=key,
+        doc_type=parent.doc_type,
+        source=parent.source,
+        synthetic=True,
+        fingerprint=fingerprint(document.text),
+    )
+    variant = Variant.objects.create(**place, **origin, record=child, parent=parent)
+    record(actor, "variant.made", variant, [child, variant], record=child.pk, parent=parent.pk)
+    return variant, True
+
+
+@action
+def approve(actor: Actor, transformation: Transformation, reason: str = "") -> None:
+    _rule_on(actor, transformation, reason, approved=True)
+
+
+@action
+def withdraw(actor: Actor, transformation: Transformation, reason: str) -> None:
+    """What its variants expect becomes provisional again."""
+    if not reason.strip():
+        raise BadInputError("Say why the approval is withdrawn.")
+    _rule_on(actor, transformation, reason, approved=False)
+
+
+def _rule_on(actor: Actor, transformation: Transformation, reason: str, *, approved: bool) -> None:
+    # An approval holds for every field, so authority over some of them is not enough.
+    tags = transformation.tags
+    for field in current_rubric(actor).rubric.fields:
+        actor.require(Action.SET_BOUNDARY, Scope(field.id, tags=tags, severity=severity_of(tags)))
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    if (transformation.step in approved_steps(actor.project_id)) == approved:
+        return
+    approval = Approval.objects.create(
+        project=actor.project,
+        step=transformation.step,
+        approved=approved,
+        reason=reason.strip(),
+        attorney=actor.reviewer.user,
+        authority=actor.authority,
+        simulated=actor.simulated,
+    )
+    record(actor, "transformation.approved" if approved else "transformation.withdrawn", approval)

@@ -1,0 +1,93 @@
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from metis_review.decisions.models import Standing
+from metis_review.gold.models import GoldVersion
+from metis_review.gold.queries import gold_by_case
+from metis_review.rubrics.models import RubricVersion
+from metis_review.variants.models import Approval, Variant
+from pipeline.contracts import Evidence, Span
+from pipeline.quotes import locate_all
+from pipeline.rubric import Field
+from pipeline.variants.contracts import Effect, Validity, expected
+from pipeline.variants.transformation import overlap
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The answers that are right for a variant. A provisional one confirms no defect."""
+
+    allowed: tuple[str, ...] | None
+    provisional: bool
+    basis: str
+
+
+def approved_steps(project_id: int) -> set[str]:
+    rulings = Approval.objects.filter(project_id=project_id).order_by("id")
+    in_force = dict(rulings.values_list("step", "approved"))
+    return {step for step, approved in in_force.items() if approved}
+
+
+def expectation(variant: Variant, field_id: str = "") -> Expectation:
+    return expectations([variant], field_id)[variant.pk]
+
+
+def expectations(variants: Sequence[Variant], field_id: str = "") -> dict[int, Expectation]:
+    """By variant id, for variants of one project. Without a field, for each one's own."""
+    if not variants:
+        return {}
+    project_id = variants[0].project_id
+    rubric = RubricVersion.objects.filter(project_id=project_id).latest("number").rubric
+    fields = {field.id: field for field in rubric.fields}
+    approved = approved_steps(project_id)
+    gold = gold_by_case({pk for each in variants for pk in (each.record_id, each.parent_id)})
+    found = {}
+    for variant in variants:
+        name = field_id or variant.field
+        own, parents = (gold.get((pk, name)) for pk in (variant.record_id, variant.parent_id))
+        if own and not own.expired:
+            found[variant.pk] = _judged(own)
+        elif name in fields and name in variant.fields:
+            valid = parents if parents and parents.valid else None
+            found[variant.pk] = _inherited(variant, fields[name], valid, approved)
+        else:
+            found[variant.pk] = Expectation(None, True, "It was not made to test this field.")
+    return found
+
+
+def decisive_spans(text: str, gold: GoldVersion) -> list[Span]:
+    return locate_all(text, map(Evidence.model_validate, gold.evidence))
+
+
+def _judged(gold: GoldVersion) -> Expectation:
+    if gold.standing == Standing.ANSWERED:
+        return Expectation(tuple(gold.allowed), False, "A person has judged this variant.")
+    return Expectation(None, False, f"{gold.said}.")
+
+
+def _inherited(
+    variant: Variant, field: Field, gold: GoldVersion | None, approved: Collection[str]
+) -> Expectation:
+    if variant.validity == Validity.INVALID:
+        return Expectation(None, True, "It is a test of invalid input.")
+    allowed = expected(field, Effect(variant.effect), gold.allowed if gold else variant.inherited)
+    if allowed is None or not variant.steps:
+        return Expectation(allowed, True, "Nobody has judged this variant yet.")
+    if variant.validity == Validity.DOUBTFUL:
+        return Expectation(allowed, True, "It is doubtful, and nobody has judged it yet.")
+    if gold is None:
+        return Expectation(allowed, True, "Nobody has decided the case that it was made from.")
+    if variant.effect != Effect.SAME and not _edits_what_decided(variant, gold):
+        return Expectation(allowed, True, "People decided the parent on other grounds.")
+    if not set(variant.steps).issubset(approved):
+        return Expectation(allowed, True, "No attorney has approved the transformation.")
+    return Expectation(allowed, False, "The transformation is approved, and the parent has gold.")
+
+
+def _edits_what_decided(variant: Variant, gold: GoldVersion) -> bool:
+    """A variant may have been made from a machine's answer, which people later overruled."""
+    edited = [Span(*span) for span in variant.decisive]
+    return set(variant.inherited) == set(gold.allowed) and all(
+        any(overlap(span, each) for each in edited)
+        for span in decisive_spans(variant.parent.text, gold)
+    )

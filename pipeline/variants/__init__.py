@@ -1,0 +1,1 @@
+"""Synthetic test records: small edits of real ones, each with a stated contract."""

@@ -1,0 +1,117 @@
+"""Choosing a family of variants: which transformations, on which records."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from allpairspy import AllPairs
+from more_itertools import unique_everseen
+
+from pipeline.contracts import Document
+from pipeline.variants.catalog import TRANSFORMATIONS
+from pipeline.variants.contracts import Effect, Validity, combined
+from pipeline.variants.paraphrase import CONTROL
+from pipeline.variants.transformation import Source, Transformation
+
+ROOTS = 5
+# These cost a person's time, so a family holds few of them.
+MOST_DOUBTFUL = 2
+MOST_TO_RELABEL = 2
+
+Recipe = tuple[Transformation, ...]
+
+
+@dataclass(frozen=True)
+class Draft:
+    source: Source
+    recipe: Recipe
+    document: Document
+    validity: Validity
+    reason: str  # why it is not valid
+
+    @property
+    def effect(self) -> Effect:
+        return combined(step.effect for step in self.recipe)
+
+    @property
+    def tags(self) -> list[str]:
+        return sorted({tag for step in self.recipe for tag in step.tags})
+
+
+def make(source: Source, recipe: Recipe, seed: int = 0) -> Draft | None:
+    """None if a step does not apply. The same source, recipe and seed give the same draft."""
+    current, changes = source, []
+    for step in recipe:
+        change = step.change(current, Random(f"{seed} {source.document.id} {step.id}"))
+        if change is None or (result := current.after(change)).document == current.document:
+            return None
+        current = result
+        changes.append(change)
+    worst = max(changes, key=lambda change: list(Validity).index(change.validity))
+    return Draft(source, recipe, current.document, worst.validity, worst.fault or worst.doubt)
+
+
+def recipes(tags: Collection[str]) -> list[Recipe]:
+    """Each tag's transformations alone, then combinations that cover every pair across tags."""
+    order = list(TRANSFORMATIONS.values())
+    by_tag = [[each for each in order if tag in each.tags] for tag in sorted(set(tags))]
+    factors = [levels for levels in by_tag if levels]
+    alone = [(each,) for each in order if any(each in levels for levels in factors)]
+    rows = AllPairs([[*levels, None] for levels in factors]) if factors[1:] else []
+    together = [tuple(each for each in order if each in row) for row in rows]
+    return list(unique_everseen(filter(None, [*alone, *together])))
+
+
+def plan(
+    sources: Iterable[Source], tags: Collection[str], size: int = 20, seed: int = 0
+) -> list[Draft]:
+    """Up to `size` drafts. Sources are read in order, and only as far as needed."""
+    controls = min(ROOTS, max(size // 4, size > 1))
+    family = _Family(size - controls, seed)
+    aimed = recipes(tags)
+    # Any mechanism may hang on the surface of the text, so these fill what the tags leave.
+    surface = [(t,) for t in TRANSFORMATIONS.values() if t.effect == Effect.SAME and t.tags]
+    for source in sources:
+        family.draw(source, aimed)
+        family.draw(source, [recipe for recipe in surface if recipe not in aimed])
+        if len(family.drafts) == family.size:
+            break
+    parents = unique_everseen((d.source for d in family.drafts), key=_root)
+    made = (make(source, (CONTROL,), seed) for source in list(parents)[:controls])
+    drafts = [*family.drafts, *filter(None, made), *family.doubtful[:MOST_DOUBTFUL]]
+    return list(unique_everseen(drafts, key=_content))[:size]
+
+
+class _Family:
+    def __init__(self, size: int, seed: int) -> None:
+        self.size, self._seed = size, seed
+        self.drafts: list[Draft] = []
+        self.doubtful: list[Draft] = []
+
+    def draw(self, source: Source, choices: Sequence[Recipe]) -> None:
+        """The recipes least used so far come first, until this root has its share."""
+        used = Counter(draft.recipe for draft in self.drafts)
+        for recipe in sorted(choices, key=used.__getitem__):
+            siblings = sum(_root(draft.source) == _root(source) for draft in self.drafts)
+            if siblings >= max(1, self.size // ROOTS) or len(self.drafts) >= self.size:
+                return
+            effect = combined(step.effect for step in recipe)
+            to_relabel = sum(draft.effect == Effect.UNKNOWN for draft in self.drafts)
+            if effect == Effect.UNKNOWN and to_relabel >= MOST_TO_RELABEL:
+                continue
+            draft = make(source, recipe, self._seed)
+            if draft is None or _content(draft) in map(_content, self.drafts):
+                continue
+            if draft.validity == Validity.VALID:
+                self.drafts.append(draft)
+            elif draft.validity == Validity.DOUBTFUL:
+                self.doubtful.append(draft)
+
+
+def _root(source: Source) -> str:
+    return source.document.matter or source.document.id
+
+
+def _content(draft: Draft) -> tuple[object, ...]:
+    return draft.document.text, draft.document.jurisdiction, draft.document.date

@@ -1,11 +1,13 @@
 """Finds what JSON or Python can hold but PostgreSQL cannot."""
 
 import math
+import re
 from typing import Any
 
 from metis_review.formats import limits
 
 TOO_DEEP = f"is nested more than {limits.NESTING} levels deep; flatten it"
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def fault_in(value: Any, depth: int = 0) -> str | None:
@@ -32,3 +34,16 @@ def _fault_in_text(text: str) -> str | None:
         except UnicodeEncodeError:
             return "holds a broken character (a lone surrogate, or not UTF-8); save it as UTF-8"
     return None
+
+
+def made_storable(value: Any) -> Any:
+    """For what a model said, which nobody can be asked to correct: U+FFFD marks each change."""
+    if isinstance(value, str):
+        return UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, dict):
+        return {made_storable(key): made_storable(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [made_storable(part) for part in value]
+    return value

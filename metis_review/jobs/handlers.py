@@ -25,5 +25,8 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "run": _as_system(advance_run),
 }
 
+# These take minutes and mostly wait for a model, so the worker goes on with other work meanwhile.
+LENGTHY = {"run"}
+
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [ask_expired_again]

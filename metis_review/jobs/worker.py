@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from django.db import close_old_connections
 from redis import RedisError
@@ -12,8 +13,9 @@ from rq import SimpleWorker
 from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
-from metis_review.jobs.handlers import HANDLERS, PERIODIC
-from metis_review.work import locks
+from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
+from metis_review.work import lanes, locks
+from metis_review.work.models import OwedWork
 from metis_review.work.performing import log_failure, perform
 from metis_review.work.queues import queue_for, sweep
 
@@ -32,7 +34,7 @@ class Worker(SimpleWorker):
 
 
 def work() -> None:
-    """Return after SIGINT or SIGTERM, once the job in hand is done."""
+    """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
     for task, seconds in ((sweep, SWEEP_SECONDS), (_run_periodic, PERIODIC_SECONDS)):
         threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
@@ -46,12 +48,21 @@ def work() -> None:
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
             if worker and worker.asked_to_stop:
-                return
+                break
             time.sleep(1)
+    lanes.close()
 
 
 def perform_job(row_id: int) -> None:
-    _guarded(f"Owed work {row_id}", lambda: perform(row_id, HANDLERS))
+    what, do = f"Owed work {row_id}", partial(perform, row_id, HANDLERS)
+
+    def here_or_in_a_lane() -> None:
+        if OwedWork.objects.filter(pk=row_id, kind__in=LENGTHY).exists():
+            lanes.enter(partial(_guarded, what, do))
+        else:
+            do()
+
+    _guarded(what, here_or_in_a_lane)
 
 
 def _run_periodic() -> None:

@@ -14,6 +14,7 @@ from metis_review.reviews.routing import team_grants
 from metis_review.reviews.stranded import Cause, Stranded, stranded
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, grant_for
+from metis_review.runs.access import project_runs
 from metis_review.runs.models import Run
 from metis_review.work.queries import failed
 
@@ -86,13 +87,9 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
 
 
 def _machines(actor: Actor) -> Iterator[Hold]:
-    latest = Run.objects.filter(project=actor.project).order_by("candidate", "-id")
-    for run in latest.distinct("candidate").select_related("candidate"):
-        if run.state == Run.State.HELD:
-            what = f"The run of {run.candidate.name} has stopped."
-            yield Hold(
-                "run held", what, run.held_because, Action.RUN, url_for(actor, "run", run.pk)
-            )
+    for run in project_runs(actor).filter(state=Run.State.HELD).order_by("id"):
+        what = f"The run in which {run.title} has stopped."
+        yield Hold("run held", what, run.held_because, Action.RUN, url_for(actor, "run", run.pk))
     if errors := sorted(set(failed(actor.project_id).values_list("error", flat=True))):
         yield Hold(
             "work failed",

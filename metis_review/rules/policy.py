@@ -36,3 +36,9 @@ class Policy(pydantic.BaseModel):
         title="Addresses that records may be sent to",
         description="One a line. A candidate or judge elsewhere cannot run until it is listed.",
     )
+    allowed_keys: tuple[str, ...] = Field(
+        default=("ANTHROPIC_API_KEY https://api.anthropic.com",),
+        title="Keys that a new candidate or judge may use",
+        description="One a line: the variable that holds the key on the server, a space, "
+        "and the one address that it may be sent to.",
+    )

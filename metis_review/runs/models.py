@@ -1,6 +1,6 @@
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -11,11 +11,16 @@ from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
 from metis_review.records.models import OnCase
 from metis_review.rubrics.models import RubricVersion
-from pipeline import candidates
+from pipeline import candidates, judges
+from pipeline.configuration import Config
 from pipeline.contracts import Answer, Check, Outcome
 
 # The case was never really put to the agent, so a later attempt takes this one's place.
 NOT_EXECUTED = (Outcome.FAILED.value, Outcome.TIMED_OUT.value)
+
+
+def dollars() -> "models.DecimalField[Decimal, Decimal]":
+    return models.DecimalField(max_digits=16, decimal_places=8, default=Decimal(0))
 
 
 class Machine(Attested):
@@ -32,18 +37,40 @@ class Machine(Attested):
             models.UniqueConstraint(fields=["project", "name"], name="one_%(class)s_per_name")
         ]
 
+    @property
+    def settings(self) -> Config | None:
+        raise NotImplementedError
+
+    @property
+    def backend(self) -> str:
+        return str(self.config["backend"]) if self.config else "imported"
+
+    @property
+    def outdated(self) -> bool:
+        """Our prompts or code have changed since, so what would run is no longer this version."""
+        return self.settings is not None and self.settings.digest() != self.config_digest
+
+
+M = TypeVar("M", bound=Machine)
+
 
 class Candidate(Machine):
+    upload = models.TextField(blank=True)  # in storage: the zip that holds a command's files
+
     @cached_property
     def settings(self) -> candidates.CandidateConfig | None:
         return candidates.parse_config(self.config) if self.config else None
 
 
 class Judge(Machine):
-    pass
+    @cached_property
+    def settings(self) -> judges.JudgeConfig | None:
+        return judges.parse_config(self.config) if self.config else None
 
 
 class Run(models.Model):
+    """A candidate answers cases; or a judge rates its answers, or weighs them against a rival's."""
+
     class State(models.TextChoices):
         RUNNING = "running"
         DONE = "done"
@@ -52,8 +79,16 @@ class Run(models.Model):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+")
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="runs")
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="+", null=True)
+    rival = models.ForeignKey(Candidate, models.PROTECT, related_name="+", null=True)
     rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+
+    cases = models.JSONField(default=list)  # chosen [record id, field] pairs; none is every case
     variants = models.BooleanField(default=False)
+    repeats = models.PositiveIntegerField(default=1)
+    sealed = models.BooleanField(default=False)  # only the evaluator executes it, or knows of it
+    then_judges: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField(), default=list)
+
     state = models.TextField(choices=State, default=State.RUNNING)
     held_because = models.TextField(blank=True)
     total = models.PositiveBigIntegerField()
@@ -63,12 +98,27 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
 
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["candidate"], condition=Q(state="running"), name="one_run_at_a_time"
-            )
-        ]
+    estimate = dollars()
+    budget = dollars()
+    spent = dollars()
+    pledged = dollars()  # the most that calls under way can add to `spent`
+    lost = dollars()  # what was pledged when a worker died, which may or may not have been billed
+
+    @property
+    def machine(self) -> Candidate | Judge:
+        return self.judge or self.candidate
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in (Run.State.RUNNING, Run.State.HELD)
+
+    @property
+    def title(self) -> str:
+        if self.judge is None:
+            return f"{self.candidate.name} answers"
+        if self.rival is None:
+            return f"{self.judge.name} rates {self.candidate.name}"
+        return f"{self.judge.name} weighs {self.candidate.name} against {self.rival.name}"
 
 
 class Attempt(OnCase, Attested):
@@ -90,7 +140,7 @@ class Attempt(OnCase, Attested):
     calls = models.PositiveIntegerField(null=True)
     tokens = models.PositiveBigIntegerField(default=0)
     seconds = models.FloatField(default=0)
-    cost = models.DecimalField(max_digits=16, decimal_places=8, default=Decimal(0))
+    cost = dollars()
     metadata = models.JSONField(default=dict)
 
     class Meta(Attested.Meta):
@@ -159,6 +209,22 @@ class Rating(OnCase, Attested):
             models.UniqueConstraint(
                 fields=["attempt", "judge", "criterion"], name="one_rating_per_criterion"
             ),
+        ]
+
+
+class Preference(OnCase, Attested):
+    """Which of two answers a judge found better. `winner` names them as stored, not as shown."""
+
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")
+    first = models.ForeignKey(Attempt, models.PROTECT, related_name="+", db_index=False)
+    second = models.ForeignKey(Attempt, models.PROTECT, related_name="+", db_index=False)
+    winner = models.TextField()
+    showings = models.JSONField()  # one, or two in opposite orders
+
+    class Meta(Attested.Meta):
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["first", "second", "judge"], name="weighed_once"),
         ]
 
 

@@ -3,6 +3,7 @@
 The key is one 64-bit number. PostgreSQL keeps those apart from keys made of two numbers.
 """
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -36,3 +37,9 @@ def locked_keys() -> list[int]:
             """
         )
         return [key for (key,) in cursor.fetchall()]
+
+
+def key_for(*parts: object) -> int:
+    """A key for anything else, apart from all those above."""
+    digest = hashlib.sha256(repr(parts).encode()).digest()
+    return -(2**62) - int.from_bytes(digest[:7])

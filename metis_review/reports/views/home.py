@@ -8,17 +8,18 @@ from metis_review.reports.newest import newest
 from metis_review.reports.status import counts
 from metis_review.reviews.inbox import waiting_for
 from metis_review.rules.authority import Action
+from metis_review.runs.access import project_runs
 from metis_review.runs.models import Run
 
 
 @page()
 def home(request: HttpRequest, actor: Actor) -> HttpResponse:
-    running = Run.objects.filter(project=actor.project, state=Run.State.RUNNING)
+    running = project_runs(actor).filter(state=Run.State.RUNNING)
     context = {
         "waiting": waiting_for(actor),
         "holds": [(hold, who_can(actor, hold.lifted_by)) for hold in holds(actor)],
         "counts": counts(actor),
-        "running": running.select_related("candidate"),
+        "running": running,
     }
     return render(request, "reports/home.html", context)
 

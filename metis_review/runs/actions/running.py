@@ -1,95 +1,162 @@
-from collections.abc import Sequence
+from collections.abc import Collection
+from decimal import Decimal
 
-from django.db.models import F, Max
+from django.db.models import F
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
-from metis_review.records.models import Record
-from metis_review.records.queries import project_records
-from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Candidate, Run
-from metis_review.work.actions import owe
-from pipeline.contracts import Answer
+from metis_review.runs.models import Candidate, Judge, Run
+from metis_review.runs.planning import Cases, check_runnable, plan_run
+from metis_review.work import actions as work
+
+UNFINISHED = (Run.State.RUNNING, Run.State.HELD)
+LARGEST_BUDGET = 10_000_000
 
 
 @action
-def start_run(actor: Actor, candidate: Candidate, *, variants: bool = False) -> Run:
-    """Runs the cases that the candidate has not yet answered. Asked twice, it gives one run."""
+def start_run(
+    actor: Actor,
+    candidate: Candidate,
+    *,
+    cases: Cases | None = None,
+    variants: bool = False,
+    repeats: int = 1,
+    budget: Decimal | None = None,
+    judges: Collection[Judge] = (),
+) -> Run:
+    """Have `repeats` executed attempts on each chosen case, or on all. Judges then rate them.
+
+    Asked again before it has ended, it gives the same run, and resumes it if it is held.
+    """
     actor.require(Action.RUN)
-    if candidate.settings is None:
-        raise BadInputError(
-            f"“{candidate.name}” has no config, so it cannot be run here. Import its outputs."
-        )
-    check_destination(actor, candidate.settings.destination)
+    for machine in (candidate, *judges):
+        check_runnable(actor, machine)
+    run = plan_run(actor, candidate, cases=cases, variants=variants, repeats=repeats)
+    run.then_judges = sorted(judge.pk for judge in judges)
+    return _start(actor, run, budget)
+
+
+@action
+def start_judging(
+    actor: Actor,
+    judge: Judge,
+    candidate: Candidate,
+    *,
+    rival: Candidate | None = None,
+    cases: Cases | None = None,
+    variants: bool = False,
+    budget: Decimal | None = None,
+) -> Run:
+    """Rate the answers that the judge has not rated, or weigh them against a rival's."""
+    actor.require(Action.RUN)
+    check_runnable(actor, judge)
+    if rival and rival.pk < candidate.pk:  # one order, so that no pair is weighed twice
+        candidate, rival = rival, candidate
+    run = plan_run(actor, candidate, judge=judge, rival=rival, cases=cases, variants=variants)
+    return _start(actor, run, budget)
+
+
+@action
+def start_sealed_run(
+    actor: Actor, candidate: Candidate, cases: Cases, *, budget: Decimal | None = None
+) -> Run:
+    """Call it in custody. No work is owed: the evaluator's own job calls `execution.execute`."""
+    actor.require(Action.SEAL)
+    check_runnable(actor, candidate)
+    run = plan_run(actor, candidate, cases=cases)
+    run.sealed = True
+    return _start(actor, run, budget)
+
+
+def _start(actor: Actor, run: Run, budget: Decimal | None) -> Run:
     locks.take(locks.Lock.SETTINGS, actor.project_id)
-    if running := candidate.runs.filter(state=Run.State.RUNNING).first():
-        return running
-    records = project_records(Actor.system(actor.project), variants=variants)
-    last = records.aggregate(last=Max("id"))["last"]
-    if last is None:
-        raise BadInputError("This project has no records to run. Import some first.")
-    records = records.filter(pk__lte=last)
-    version = current_rubric(actor)
-    executed = Attempt.objects.filter(candidate=candidate, record__in=records)
-    answered = executed.exclude(outcome__in=NOT_EXECUTED).values("record", "field").distinct()
-    run = Run.objects.create(
-        project=actor.project,
-        candidate=candidate,
-        rubric=version,
-        variants=variants,
-        total=records.count() * len(version.rubric.fields) - answered.count(),
-        last_record_id=last,
-    )
-    owe(actor.project_id, "run", background=True, run_id=run.pk)
-    record(actor, "run.started", run, candidate=candidate.pk, cases=run.total)
+    names = ("judge", "rival", "rubric", "cases", "variants", "repeats", "sealed")
+    alike = run.candidate.runs.filter(**{name: getattr(run, name) for name in names})
+    if same := alike.filter(state__in=UNFINISHED).select_for_update(of=["self"]).first():
+        same.then_judges = sorted({*same.then_judges, *run.then_judges})
+        if same.state == Run.State.HELD:  # no worker has it, so it can take in newer records
+            same.last_record_id, same.total = run.last_record_id, same.done + run.total
+        same.save(update_fields=["then_judges", "last_record_id", "total"])
+        return resume_run(actor, same, budget)
+    run.budget = run.budget if budget is None else _checked(budget)
+    run.save()
+    _owe(run)
+    record(actor, "run.started", run, candidate=run.candidate_id, cases=run.total)
     return run
 
 
-def check_destination(actor: Actor, destination: str | None) -> None:
-    allowed = {address.rstrip("/") for address in actor.policy.allowed_destinations}
-    if destination is not None and destination.rstrip("/") not in allowed:
-        raise BadInputError(
-            f"Records may not be sent to {destination}. The project's admin can allow that "
-            "address under Settings, Policy."
+@action
+def resume_run(actor: Actor, run: Run, budget: Decimal | None = None) -> Run:
+    """`budget` is the new limit for the whole run, what it has spent included."""
+    actor.require(Action.SEAL if run.sealed else Action.RUN)
+    limit = F("budget") if budget is None else _checked(budget)
+    held = Run.objects.filter(pk=run.pk, state=Run.State.HELD)
+    if held.update(state=Run.State.RUNNING, held_because="", ended_at=None, budget=limit):
+        _owe(run)
+        record(
+            actor, "run.resumed", run, budget_cents=None if budget is None else int(budget * 100)
         )
+    run.refresh_from_db()
+    return run
 
 
 @action
-def store_answers(actor: Actor, run: Run, subject: Record, answers: Sequence[Answer]) -> None:
-    """All of one record's answers, or none: that is what makes a run safe to resume."""
-    earlier = Attempt.objects.filter(candidate_id=run.candidate_id, record=subject)
-    repeats = dict(earlier.values_list("field").annotate(last=Max("repeat")))
-    attempts = Attempt.objects.bulk_create(
-        Attempt(
-            **subject.case(answer.field),
-            **Attempt.columns(answer),
-            candidate_id=run.candidate_id,
-            run=run,
-            repeat=repeats.get(answer.field, 0) + 1,
-        )
-        for answer in answers
-    )
-    Run.objects.filter(pk=run.pk).update(done=F("done") + len(attempts))
-    owe(actor.project_id, "examine", record_ids=[subject.pk])
-    record(actor, "attempts.stored", run, attempts, record=subject.pk)
+def cancel_run(actor: Actor, run: Run) -> None:
+    """Calls under way are finished and stored, and no more are made."""
+    actor.require(Action.SEAL if run.sealed else Action.RUN)
+    unfinished = Run.objects.filter(pk=run.pk, state__in=UNFINISHED)
+    if unfinished.update(state=Run.State.CANCELLED, held_because="", ended_at=timezone.now()):
+        record(actor, "run.cancelled", run)
 
 
 @action
 def continue_run(actor: Actor, run: Run, reached_record_id: int) -> None:
-    """Hands the rest to a new job, so that short jobs get their turn."""
-    # A job that is delivered twice finds the mark moved, and does not start a second chain.
-    unmoved = Run.objects.filter(pk=run.pk, reached_record_id=run.reached_record_id)
-    if unmoved.filter(state=Run.State.RUNNING).update(reached_record_id=reached_record_id):
-        owe(actor.project_id, "run", background=True, run_id=run.pk)
+    """Hands the rest to a new job, so that runs which wait for a lane get their turn."""
+    running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
+    if running.update(reached_record_id=reached_record_id):
+        _owe(run)
 
 
 @action
-def end_run(actor: Actor, run: Run, state: Run.State, held_because: str = "") -> None:
-    actor.require(Action.RUN)
+def hold_run(actor: Actor, run: Run, because: str) -> None:
     running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
-    if running.update(state=state, held_because=held_because, ended_at=timezone.now()):
-        record(actor, f"run.{state}", run)
+    if running.update(state=Run.State.HELD, held_because=because, ended_at=timezone.now()):
+        record(actor, "run.held", run)
+
+
+@action
+def finish_run(actor: Actor, run: Run) -> None:
+    locks.take(locks.Lock.SETTINGS, actor.project_id)  # before the run's row, as in `_start`
+    running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
+    # Another run may have done some of what this one owed.
+    if not running.update(state=Run.State.DONE, total=F("done"), ended_at=timezone.now()):
+        return
+    record(actor, "run.done", run)
+    run.refresh_from_db(fields=["then_judges"])
+    for judge in Judge.objects.filter(pk__in=run.then_judges).order_by("id"):
+        _rate_afterwards(actor, run, judge)
+
+
+def _rate_afterwards(actor: Actor, run: Run, judge: Judge) -> None:
+    """If the judge can no longer be run, its own job holds it and says why."""
+    cases = [(record_id, field) for record_id, field in run.cases] or None
+    rating = plan_run(actor, run.candidate, judge=judge, cases=cases, variants=run.variants)
+    if rating.total:
+        _start(actor, rating, None)
+
+
+def _owe(run: Run) -> None:
+    """One row for a run at any time, so that no two workers share its budget."""
+    if not run.sealed:
+        work.cancel(run.project_id, "run", run_id=run.pk)
+        work.owe(run.project_id, "run", background=True, run_id=run.pk)
+
+
+def _checked(budget: Decimal) -> Decimal:
+    if not budget.is_finite() or not 0 <= budget <= LARGEST_BUDGET:
+        raise BadInputError(f"Give a budget between 0 and {LARGEST_BUDGET:,} US dollars.")
+    return round(budget, 8)

@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("config", models.JSONField(null=True)),
                 ("config_digest", models.TextField()),
+                ("upload", models.TextField(blank=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -202,6 +203,78 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Preference",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("salt", models.UUIDField(default=uuid.uuid4)),
+                ("field", models.TextField()),
+                ("winner", models.TextField()),
+                ("showings", models.JSONField()),
+                (
+                    "first",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.attempt",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.judge",
+                    ),
+                ),
+                (
+                    "matter",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.matter",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.record",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.attempt",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Rating",
             fields=[
                 (
@@ -277,7 +350,16 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("cases", models.JSONField(default=list)),
                 ("variants", models.BooleanField(default=False)),
+                ("repeats", models.PositiveIntegerField(default=1)),
+                ("sealed", models.BooleanField(default=False)),
+                (
+                    "then_judges",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
                 (
                     "state",
                     models.TextField(
@@ -298,6 +380,26 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("ended_at", models.DateTimeField(null=True)),
                 (
+                    "estimate",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=16),
+                ),
+                (
+                    "budget",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=16),
+                ),
+                (
+                    "spent",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=16),
+                ),
+                (
+                    "pledged",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=16),
+                ),
+                (
+                    "lost",
+                    models.DecimalField(decimal_places=8, default=Decimal("0"), max_digits=16),
+                ),
+                (
                     "candidate",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -306,11 +408,29 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "judge",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.judge",
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="accounts.project",
+                    ),
+                ),
+                (
+                    "rival",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="runs.candidate",
                     ),
                 ),
                 (
@@ -461,6 +581,33 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="preference",
+            constraint=metis_review.database.sealing.HiddenWhenSealed(
+                name="runs_preference_sealing"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="preference",
+            constraint=models.UniqueConstraint(
+                fields=("first", "second", "judge"), name="weighed_once"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="preference",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="09cdf3c2a1030842e2bb1642f381ffba7f45d38e",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_4f401",
+                    table="runs_preference",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="rating",
             constraint=metis_review.database.sealing.HiddenWhenSealed(name="runs_rating_sealing"),
         ),
@@ -483,14 +630,6 @@ class Migration(migrations.Migration):
                     table="runs_rating",
                     when="BEFORE",
                 ),
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("state", "running")),
-                fields=("candidate",),
-                name="one_run_at_a_time",
             ),
         ),
         migrations.AddIndex(

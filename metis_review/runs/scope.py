@@ -1,0 +1,28 @@
+"""Which records a run covers, and which others an agent may read beside one of them."""
+
+from django.db.models import QuerySet
+
+from metis_review.records.models import Record, Variant
+from metis_review.runs.models import Run
+from pipeline.contracts import Document
+
+
+def records_of(run: Run) -> QuerySet[Record]:
+    records = Record.objects.filter(project_id=run.project_id)
+    if run.cases:
+        return records.filter(pk__in={record_id for record_id, _ in run.cases})
+    records = records.filter(pk__lte=run.last_record_id)
+    return records if run.variants else records.filter(synthetic=False)
+
+
+def matter_records(project_id: int, document: Document) -> list[Document]:
+    """The matter's real records. A variant takes its parent's place, which would give it away."""
+    subject = Record.objects.only("matter").get(project_id=project_id, key=document.id)
+    replaced, generation = {subject.pk}, {subject.pk}
+    while generation := set(
+        Variant.objects.filter(record__in=generation).values_list("parent", flat=True)
+    ):
+        replaced |= generation
+    others = Record.objects.filter(matter_id=subject.matter_id, synthetic=False)
+    others = others.exclude(pk__in=replaced).select_related("matter").order_by("id")
+    return [record.document() for record in others]

@@ -1,0 +1,44 @@
+"""A budget that outlasts its worker: no call is made until its worst case is on record."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+
+from metis_review.runs.actions import storing
+from metis_review.runs.models import Run
+from pipeline.budget import Budget, Charge
+
+# A little more is pledged than is reserved, so that a call seldom waits for the database.
+HEADROOM = Decimal("1.25")
+
+
+class RunBudget(Budget):
+    def __init__(self, run: Run, ask_owner: Callable[[Callable[[], None]], None]) -> None:
+        self._run, self._ask_owner = run, ask_owner
+        self._lost = run.lost + run.pledged
+        super().__init__(run.budget, run.spent + self._lost)
+        self._on_record = self.spent
+
+    @contextmanager
+    def reserve(self, worst_case: Decimal) -> Iterator[Charge]:
+        with super().reserve(worst_case) as charge:
+            if not self._is_on_record():
+                self._ask_owner(self._pledge)
+            yield charge
+
+    def save(self) -> None:
+        """On the thread that has the database."""
+        with self._settled:
+            spent, pledged = self.spent, self._reserved * HEADROOM
+            self._on_record = min(self._on_record, spent + pledged)
+        storing.note_spending(self._run, spent - self._lost, pledged, self._lost)
+        with self._settled:
+            self._on_record = spent + pledged
+
+    def _pledge(self) -> None:
+        if not self._is_on_record():
+            self.save()
+
+    def _is_on_record(self) -> bool:
+        with self._settled:
+            return self.spent + self._reserved <= self._on_record

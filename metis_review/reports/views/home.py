@@ -5,6 +5,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.pages.gate import page
 from metis_review.reports.holds import holds, who_can
 from metis_review.reports.newest import newest
+from metis_review.reports.next_steps import next_steps
 from metis_review.reports.status import counts
 from metis_review.reviews.inbox import waiting_for
 from metis_review.rules.authority import Action
@@ -17,6 +18,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     running = project_runs(actor).filter(state=Run.State.RUNNING)
     context = {
         "waiting": waiting_for(actor),
+        "steps": next_steps(actor),
         "holds": [(hold, who_can(actor, hold.lifted_by)) for hold in holds(actor)],
         "counts": counts(actor),
         "running": running,

@@ -1,0 +1,23 @@
+"""What someone could usefully do next, other than answer a question. Home lists these."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from metis_review.accounts.actor import Actor
+from metis_review.rules.authority import Action
+
+
+@dataclass(frozen=True)
+class Step:
+    what: str
+    why: str
+    verb: str
+    url: str
+
+
+# Each is offered to those who may do its action, in this order. They run on every visit to Home.
+SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = []
+
+
+def next_steps(actor: Actor) -> list[Step]:
+    return [step for needs, suggest in SUGGESTIONS if actor.may(needs) for step in suggest(actor)]

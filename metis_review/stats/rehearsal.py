@@ -1,0 +1,73 @@
+"""What an admission would need, worked out from development data before a batch is spent."""
+
+from dataclasses import dataclass
+
+from metis_review.stats import betting
+from metis_review.stats.designs import Kind, NoDesignError
+from metis_review.stats.estimates import terms
+from metis_review.stats.samples import Sample
+
+MOST_MATTERS = 2000
+TRIALS = 500
+WANTED_CHANCE = 0.8
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """A forecast: a candidate that was tuned on development data will do worse than this."""
+
+    passes: float  # the chances, with the number of matters that was asked about
+    fails: float
+    matters_needed: int | None  # for the wanted chance; None if MOST_MATTERS would not do
+    cases_per_matter: float  # that people would label
+
+    @property
+    def holds(self) -> float:
+        return 1 - self.passes - self.fails
+
+    def review_hours(self, matters: int, minutes_per_case: float) -> float:
+        return matters * self.cases_per_matter * minutes_per_case / 60
+
+
+def matters_for_equal_answers(margin: float, alpha: float) -> int | None:
+    """The fewest matters on which no difference, or no loss, meets the margin."""
+    met = betting.log_wealth([0.0] * MOST_MATTERS, margin) >= betting.enough(alpha)
+    return int(met.argmax()) + 1 if met.any() else None
+
+
+def rehearse(
+    development: Sample,
+    margin: float,
+    alpha: float,
+    matters: int,
+    *,
+    record_cap: int | None = None,
+    wanted: float = WANTED_CHANCE,
+    seed: int = 0,
+) -> Rehearsal:
+    """Resample development matters into batches, and put each to the real bound."""
+    import numpy as np
+
+    known = np.array(terms(development, record_cap))
+    if development.design.kind is not Kind.MATTERS or not len(known):
+        raise NoDesignError("A rehearsal needs development matters that were labelled whole.")
+    if not development.floor < margin < 1 or matters < 0:
+        raise ValueError(f"cannot rehearse a margin of {margin} on {matters} matters")
+    chance = np.random.default_rng(seed)
+    picked = chance.integers(len(known), size=(TRIALS, max(matters, MOST_MATTERS)))
+    best, worst, sizes = (column[picked] for column in known.T)
+    needed = betting.enough(alpha)
+    passing = (betting.log_wealth(worst, margin, sizes=sizes) >= needed).mean(axis=0)
+    against = betting.log_wealth(
+        -best[:, :matters], -margin, sizes=sizes[:, :matters], ceiling=-development.floor
+    )
+    suffices = passing >= wanted
+    labelled = sum(
+        seen.unit in development.design.probabilities for seen in development.observations
+    )
+    return Rehearsal(
+        passes=float(passing[matters - 1]) if matters else 0.0,
+        fails=float((against[:, -1] >= needed).mean()) if matters else 0.0,
+        matters_needed=int(suffices.argmax()) + 1 if suffices.any() else None,
+        cases_per_matter=labelled / len(known),
+    )

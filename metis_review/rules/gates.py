@@ -1,0 +1,282 @@
+"""The five release gates. Each passes, fails or holds, and whatever is missing holds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+
+class Result(StrEnum):
+    PASS = "pass"
+    HOLD = "hold"
+    FAIL = "fail"
+
+
+class Finding(NamedTuple):
+    result: Result
+    reason: str
+    next_step: str = ""
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Its reason and next step are those of the findings that decide it."""
+
+    name: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def result(self) -> Result:
+        return worst(finding.result for finding in self.findings)
+
+    @property
+    def reason(self) -> str:
+        return " ".join(finding.reason for finding in self._deciding)
+
+    @property
+    def next_step(self) -> str:
+        return " ".join(dict.fromkeys(finding.next_step for finding in self._deciding))
+
+    @property
+    def _deciding(self) -> list[Finding]:
+        result = self.result
+        return [finding for finding in self.findings if finding.result is result]
+
+
+class Bounded(Protocol):
+    """What the gates read of `stats.estimates.Estimate`."""
+
+    @property
+    def best(self) -> float: ...
+    @property
+    def worst(self) -> float: ...
+    @property
+    def lower(self) -> float: ...
+    @property
+    def upper(self) -> float: ...
+    @property
+    def matters(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Of the things required, those that passed and those that failed. The rest are missing."""
+
+    required: int
+    passed: int = 0
+    failed: int = 0
+    tolerated: int = 0  # failures that the registered plan allows
+
+    def __post_init__(self) -> None:
+        if min(self.passed, self.failed, self.tolerated, self.missing) < 0:
+            raise ValueError(f"{self} is not a possible tally")
+
+    @property
+    def missing(self) -> int:
+        return self.required - self.passed - self.failed
+
+
+@dataclass(frozen=True)
+class Completeness:
+    critical: Tally | None = None  # critical signals: cleared, confirmed, or still open
+    executions: Tally | None = None
+    adjudications: Tally | None = None
+
+
+@dataclass(frozen=True)
+class Regression:
+    gold: Tally | None = None  # a case fails if the incumbent had it right and the candidate not
+    adjacent: Tally | None = None  # cases of adjacent tags, and of fields that use a changed one
+    trajectories: Tally | None = None
+
+
+@dataclass(frozen=True)
+class Slice:
+    name: str
+    limit: float
+    least_matters: int
+    estimate: Bounded | None = None
+    needs_bound: bool = True  # otherwise the plan asks only that the observed figure meet the limit
+
+
+@dataclass(frozen=True)
+class Admission:
+    margin: float  # for a first release, the absolute bound on the loss
+    estimate: Bounded | None = None  # at the alpha left after the multiplicity correction
+    is_first_release: bool = False
+    benefit: float | None = None  # by how much it must be better to claim an improvement
+    is_fresh: bool = False  # committed before scoring, on a batch that nothing else has used
+    is_within_budget: bool = False
+    is_void: bool = False
+
+    @property
+    def shows_improvement(self) -> bool:
+        if self.estimate is None or self.benefit is None or self.is_first_release:
+            return False
+        return self.is_valid and self.estimate.upper <= -self.benefit and self.estimate.upper < 0
+
+    @property
+    def is_valid(self) -> bool:
+        return self.is_fresh and self.is_within_budget and not self.is_void
+
+
+@dataclass(frozen=True)
+class Accountability:
+    """Digests of what is to be released, of what was signed off, and of what a manifest binds."""
+
+    subject: str = ""
+    signed_off: str = ""
+    manifest: str = ""
+    boundaries: Tally | None = None  # changed boundaries: signed off, or refused
+    has_rollback_plan: bool = False
+    has_monitoring_plan: bool = False
+
+
+@dataclass(frozen=True)
+class Evidence:
+    completeness: Completeness = Completeness()
+    regression: Regression = Regression()
+    slices: tuple[Slice, ...] = ()
+    admission: Admission | None = None
+    accountability: Accountability = Accountability()
+
+
+def worst(results: Iterable[Result]) -> Result:
+    """A fail outranks a hold, and nothing at all is a hold."""
+    return max(results, key=list(Result).index, default=Result.HOLD)
+
+
+def verdict(gates: Iterable[Gate]) -> Result:
+    return worst(gate.result for gate in gates)
+
+
+def development_check(evidence: Evidence) -> tuple[Gate, ...]:
+    """Gates 1 and 2. It spends nothing, and passing it is not a release."""
+    return completeness(evidence.completeness), regression(evidence.regression)
+
+
+def release_check(evidence: Evidence) -> tuple[Gate, ...]:
+    return (
+        *development_check(evidence),
+        slices(evidence.slices),
+        admission(evidence.admission),
+        accountability(evidence.accountability),
+    )
+
+
+def completeness(evidence: Completeness) -> Gate:
+    resolve, run = "Have an attorney resolve each one.", "Run the candidate on every required case."
+    answer = "Answer the required questions."
+    findings = (
+        _counted("Critical signals", evidence.critical, resolve, may_be_empty=True),
+        _counted("Executions", evidence.executions, run),
+        _counted("Required adjudications", evidence.adjudications, answer, may_be_empty=True),
+    )
+    return Gate("Nothing critical or missing", findings)
+
+
+def regression(evidence: Regression) -> Gate:
+    run = "Run the candidate and the incumbent on the regression gold."
+    trace = "Run the candidate, or import its trajectories, so that they can be checked."
+    findings = (
+        _counted("Regression cases", evidence.gold, run),
+        _counted("Cases of adjacent tags", evidence.adjacent, run, may_be_empty=True),
+        _counted("Trajectory checks", evidence.trajectories, trace),
+    )
+    return Gate("Regression", findings)
+
+
+def slices(registered: Iterable[Slice]) -> Gate:
+    none = Finding(Result.HOLD, "No slice is registered.", "Register a plan with its slices.")
+    return Gate("Slices", tuple(map(_slice, registered)) or (none,))
+
+
+def admission(evidence: Admission | None) -> Gate:
+    return Gate("Fresh admission", (_admission(evidence),))
+
+
+def accountability(evidence: Accountability) -> Gate:
+    return Gate("Sign-off and manifest", tuple(_accountability(evidence)))
+
+
+REPAIR = "Repair the candidate and register the repair as a new version."
+FRESH_BATCH = "Have the custodian run an admission on a fresh sealed batch."
+
+
+def _counted(what: str, tally: Tally | None, step: str, *, may_be_empty: bool = False) -> Finding:
+    if tally is None:
+        return Finding(Result.HOLD, f"{what}: not checked.", step)
+    if not tally.required:
+        if may_be_empty:
+            return Finding(Result.PASS, f"{what}: none.")
+        return Finding(Result.HOLD, f"{what}: there are none to go on.", step)
+    of = f"of {tally.required:,}"
+    allowed = f", where the plan allows {tally.tolerated:,}" if tally.tolerated else ""
+    failed = f"{what}: {tally.failed:,} {of} failed{allowed}."
+    if tally.failed > tally.tolerated:
+        return Finding(Result.FAIL, failed, REPAIR)
+    if tally.missing:
+        return Finding(Result.HOLD, f"{what}: {tally.missing:,} {of} outstanding.", step)
+    return Finding(Result.PASS, failed if tally.failed else f"{what}: {tally.passed:,} {of} clear.")
+
+
+def _slice(part: Slice) -> Finding:
+    found, least = part.estimate, max(part.least_matters, 1)
+    more = "Seal and label more matters of this kind, for a fresh batch."
+    if found is None or found.matters < least:
+        count = found.matters if found else 0
+        return Finding(Result.HOLD, f"{part.name}: {count:,} of {least:,} matters needed.", more)
+    low, high = (found.lower, found.upper) if part.needs_bound else (found.best, found.worst)
+    result, reason = _against(low, high, part.limit, found.matters)
+    step = {Result.PASS: "", Result.HOLD: more, Result.FAIL: REPAIR}[result]
+    return Finding(result, f"{part.name}: {reason}", step)
+
+
+def _admission(evidence: Admission | None) -> Finding:
+    if evidence is None:
+        return Finding(
+            Result.HOLD, "No release plan is registered.", "Have an attorney register one."
+        )
+    found = evidence.estimate
+    if evidence.is_void:
+        return Finding(Result.HOLD, "A label defect voided the comparison.", FRESH_BATCH)
+    if found is None or not found.matters:
+        return Finding(Result.HOLD, "No sealed matter has been scored.", FRESH_BATCH)
+    if not evidence.is_fresh:
+        return Finding(Result.HOLD, "The batch was not fresh for this candidate.", FRESH_BATCH)
+    if not evidence.is_within_budget:
+        step = "Have an attorney register a plan with a new error budget."
+        return Finding(Result.HOLD, "The error budget does not cover this attempt.", step)
+    result, reason = _against(found.lower, found.upper, evidence.margin, found.matters)
+    what = "Loss" if evidence.is_first_release else "Loss beyond the incumbent’s"
+    if result is Result.PASS and evidence.benefit is not None and not evidence.is_first_release:
+        reason += f" An improvement is {'shown' if evidence.shows_improvement else 'not shown'}."
+    unsure = "Finish labelling this batch." if found.best < found.worst else FRESH_BATCH
+    step = {Result.PASS: "", Result.HOLD: unsure, Result.FAIL: REPAIR}[result]
+    return Finding(result, f"{what}: {reason}", step)
+
+
+def _against(low: float, high: float, limit: float, matters: int) -> tuple[Result, str]:
+    tail = f"the limit of {limit * 100:g}, on {matters:,} matter{'' if matters == 1 else 's'}."
+    if low > limit:
+        return Result.FAIL, f"at least {low * 100:.1f} points, above {tail}"
+    if high <= limit:
+        return Result.PASS, f"at most {high * 100:.1f} points, within {tail}"
+    return Result.HOLD, f"{low * 100:.1f} to {high * 100:.1f} points, either side of {tail}"
+
+
+def _accountability(evidence: Accountability) -> Iterator[Finding]:
+    sign = "Have an attorney sign off."
+    yield _counted("Changed boundaries", evidence.boundaries, sign, may_be_empty=True)
+    plans = {"rollback": evidence.has_rollback_plan, "monitoring": evidence.has_monitoring_plan}
+    for plan, exists in plans.items():
+        if not exists:
+            yield Finding(Result.HOLD, f"There is no {plan} plan.", "Register a plan that has one.")
+    if not evidence.signed_off:
+        yield Finding(Result.HOLD, "Nobody has signed off.", sign)
+    elif evidence.signed_off != evidence.subject:
+        yield Finding(Result.HOLD, "Something has changed since the sign-off.", sign)
+    elif evidence.manifest != evidence.subject:
+        yield Finding(Result.HOLD, "No signed manifest binds it yet.", "Wait for the evaluator.")
+    else:
+        yield Finding(Result.PASS, "It is signed off, and a signed manifest binds it.")

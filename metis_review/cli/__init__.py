@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from metis_review.cli import imports, projects, reports, runs, servers
+from metis_review.cli import imports, manifests, projects, reports, runs, servers
 from metis_review.cli.output import BAD_INPUT, refuse
 from metis_review.errors import BadInputError, NotAllowedError
 
@@ -30,6 +30,7 @@ app.command()(runs.run)
 app.command()(runs.wait)
 app.command()(reports.status)
 app.command()(reports.export)
+app.command()(manifests.verify)
 _group("project", "Create projects.", create=projects.create)
 _group("user", "Add people.", add=projects.add_user)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)

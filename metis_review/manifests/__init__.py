@@ -1,0 +1,1 @@
+"""Signed statements that anyone can check with a public key, and no server."""

@@ -1,4 +1,4 @@
-"""The command line, called in this process. `tests/screens` and `tests/servers` run the real one."""
+"""The command line, called in this process. The browser tests run the real one."""
 
 import io
 import json

@@ -112,6 +112,8 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
 
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))
+EMAIL_TIMEOUT = 10
+SITE_URL = env.str("METIS_URL", default="").rstrip("/")
 DEFAULT_FROM_EMAIL = env.str("METIS_FROM_EMAIL", default="metis@localhost")
 
 STATIC_URL = "/static/"

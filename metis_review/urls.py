@@ -1,8 +1,10 @@
 from django.urls import include, path
 
+from metis_review.administration.views import account
 from metis_review.pages import views
 
 in_project = [
+    path("", include("metis_review.administration.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.gold.urls")),
@@ -13,5 +15,7 @@ in_project = [
 urlpatterns = [
     path("p/<slug:project>/", include(in_project)),
     path("", views.projects, name="projects"),
+    path("join/<str:token>/", account.join, name="join"),
+    path("accounts/email/", account.email, name="account_email"),  # in place of allauth's
     path("accounts/", include("allauth.urls")),
 ]

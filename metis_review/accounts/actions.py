@@ -1,6 +1,9 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from django.utils import timezone
+from metis_review.accounts.queries import team
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import slug_re
@@ -18,7 +21,7 @@ from metis_review.database import locks
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.ledger.models import ActorKind
 from metis_review.ledger.recording import action, record
-from metis_review.rules.authority import DEFAULT_MATRIX, Action, Grant, Role
+from metis_review.rules.authority import DEFAULT_MATRIX, Action, Grant, Role, grants_held
 from metis_review.rules.policy import Policy
 
 LONGEST_SLUG = 50
@@ -72,7 +75,10 @@ def set_authority(
     actor: Actor, grants: Iterable[Grant], reason: str, *, based_on: int | None = None
 ) -> AuthorityVersion:
     actor.require(Action.MANAGE_PEOPLE)
-    content = MATRIX.dump_python(tuple(grants), mode="json", exclude_defaults=True)
+    grants = tuple(grants)
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    require_a_manager(actor, grants)
+    content = MATRIX.dump_python(grants, mode="json", exclude_defaults=True)
     return add_version(actor, AuthorityVersion, content, reason, based_on=based_on)
 
 
@@ -98,7 +104,10 @@ def enrol(
     user.email = email or user.email
     save_account(actor, user, password)
     held = Membership.objects.filter(project=actor.project, user=user).values_list("roles")
-    return set_roles(actor, user, {*roles, *(Role(role) for (had,) in held for role in had)})
+    member = set_roles(actor, user, {*roles, *(Role(role) for (had,) in held for role in had)})
+    if not member.active:
+        set_active(actor, member, active=True)
+    return member
 
 
 @action
@@ -120,25 +129,68 @@ def save_account(actor: Actor, user: User, password: str | None) -> None:
 @action
 def set_active(actor: Actor, member: Membership, *, active: bool) -> None:
     actor.require(Action.MANAGE_PEOPLE)
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
     member.active = active
     member.save(update_fields=["active"])
+    require_a_manager(actor)
     record(actor, "member.activated" if active else "member.deactivated", member)
 
 
 @action
 def set_roles(actor: Actor, user: User, roles: Collection[Role]) -> Membership:
-    """Adds the person to the project if they are new to it."""
+    """The operator, or an accepted invitation, can add someone this way. An admin cannot."""
     actor.require(Action.MANAGE_PEOPLE)
-    if not roles:
-        raise BadInputError("Give the person at least one role.")
-    if {Role.CUSTODIAN, Role.DEVELOPER} <= set(roles):
-        raise BadInputError("A custodian cannot be a developer in the same project.")
-    member, _ = Membership.objects.select_for_update().get_or_create(
+    check_roles(roles)
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    member, new = Membership.objects.get_or_create(
         project=actor.project, user=user, defaults={"roles": []}
     )
+    if new and actor.kind == ActorKind.PERSON:
+        raise NotAllowedError("People join only by accepting an invitation.")
     member.roles = [role.value for role in Role if role in roles]
     usual_minutes = max(WEEKLY_MINUTES.get(role, 0) for role in roles)
     member.weekly_minutes = member.weekly_minutes or usual_minutes
     member.save()
+    require_a_manager(actor)
     record(actor, "member.roles_set", member, (), user=user.pk, **dict.fromkeys(member.roles, True))
     return member
+
+
+@action
+def set_weekly_minutes(actor: Actor, member: Membership, minutes: int) -> None:
+    actor.require(Action.MANAGE_PEOPLE)
+    member.weekly_minutes = minutes
+    member.save(update_fields=["weekly_minutes"])
+    record(actor, "member.minutes_set", member, user=member.user_id, minutes=minutes)
+
+
+@action
+def set_own_email(user: User, email: str, *, wants_digest: bool) -> None:
+    """Nobody else can: whoever reads that mail can reset the password."""
+    user.email, user.wants_digest = email, wants_digest
+    user.save(update_fields=["email", "wants_digest"])
+    EmailAddress.objects.filter(user=user).exclude(email__iexact=email).delete()
+    for member in user.memberships.select_related("project"):
+        record(Actor.person(member), "user.changed", user)
+
+
+def check_roles(roles: Collection[Role]) -> None:
+    if not roles:
+        raise BadInputError("Give the person at least one role.")
+    if {Role.CUSTODIAN, Role.DEVELOPER} <= set(roles):
+        raise BadInputError("A custodian cannot be a developer in the same project.")
+
+
+def require_a_manager(actor: Actor, matrix: Iterable[Grant] | None = None) -> None:
+    """No person may lock the team out. The operator can always let someone back in."""
+    if actor.kind != ActorKind.PERSON:
+        return
+    actor.forget(AuthorityVersion)  # it may have changed while we waited for the lock
+    grants = actor.authority.grants if matrix is None else matrix
+    lasting = [g for g in grants if g.action == Action.MANAGE_PEOPLE and not g.valid_until]
+    today = timezone.localdate()
+    if not any(grants_held(lasting, member.person, today) for member in team(actor.project)):
+        raise BadInputError(
+            "That would leave nobody who may manage people. "
+            "First give someone else that authority, with no end date."
+        )

@@ -16,6 +16,9 @@ MATRIX = pydantic.TypeAdapter(tuple[Grant, ...])
 
 
 class User(AbstractUser):
+    wants_digest = models.BooleanField(default=True)
+    digest_day = models.DateField(null=True, blank=True)  # the last day on which one was considered
+
     class Meta:
         # The sign-in form ignores letter case.
         constraints = [
@@ -83,3 +86,16 @@ class Membership(models.Model):
     @property
     def person(self) -> Person:
         return Person(self.user_id, self.roles)
+
+
+class Invitation(models.Model):
+    """Whoever holds its link may join once. Only a digest of the link's token is kept."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    token_digest = models.TextField(unique=True)
+    invitee = models.TextField()  # as the admin knows them; they choose their own username
+    email = models.EmailField(blank=True)
+    roles: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    invited_by = models.ForeignKey(Membership, models.PROTECT, related_name="+", db_index=False)
+    expires_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)  # accepted or revoked; the ledger says which

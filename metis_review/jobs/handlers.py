@@ -5,6 +5,8 @@ from typing import Any
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
+from metis_review.administration.digest import send_digests
+from metis_review.administration.verifying import check_chain
 from metis_review.runs.execution import advance_run
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
@@ -20,6 +22,7 @@ def _as_system(work: Callable[..., None]) -> Callable[..., None]:
 
 # By kind of owed work. Each is called as `handler(project_id, **ids)`, outside any transaction.
 HANDLERS: dict[str, Callable[..., None]] = {
+    "check_chain": _as_system(check_chain),
     "examine": _as_system(examine),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
@@ -29,4 +32,4 @@ HANDLERS: dict[str, Callable[..., None]] = {
 LENGTHY = {"run"}
 
 # Each is called about once a minute.
-PERIODIC: list[Callable[[], None]] = [ask_expired_again]
+PERIODIC: list[Callable[[], None]] = [send_digests, ask_expired_again]

@@ -1,6 +1,7 @@
 import uuid
 
 import pgtrigger
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
@@ -64,7 +65,13 @@ class Entry(InsertOnly):
         constraints = [
             models.UniqueConstraint(fields=["project_id", "sequence"], name="one_chain_per_project")
         ]
-        indexes = [models.Index(fields=["subject_id", "subject_type"], name="entries_by_subject")]
+        indexes = [
+            models.Index(fields=["subject_id", "subject_type"], name="entries_by_subject"),
+            models.Index(fields=["project_id", "action", "sequence"], name="entries_by_action"),
+            models.Index(fields=["project_id", "actor_id", "sequence"], name="entries_by_actor"),
+            models.Index(fields=["project_id", "at"], name="entries_by_time"),
+            GinIndex(fields=["facts"], opclasses=["jsonb_path_ops"], name="entries_by_fact"),
+        ]
 
     def content(self) -> dict[str, object]:
         """All that the hash covers."""
@@ -79,3 +86,21 @@ class Entry(InsertOnly):
             "covers": self.covers,
             "previous": self.previous,
         }
+
+
+class ChainCheck(models.Model):
+    """One verification of a project's chain, asked for in the browser and done by the worker."""
+
+    project_id = models.BigIntegerField(db_index=True)
+    finished_at = models.DateTimeField(null=True)
+    entries = models.PositiveBigIntegerField(default=0)
+    problems = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project_id"],
+                condition=models.Q(finished_at=None),
+                name="one_check_at_a_time",
+            )
+        ]

@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from django.apps import apps
@@ -28,7 +28,7 @@ class Verification:
             self.problems.append(f"Project {entry.project_id}, entry {entry.sequence}: {problem}.")
 
 
-def verify(project_id: int | None = None) -> Verification:
+def verify(project_id: int | None = None, progress: Callable[[int], None] | None = None) -> Verification:
     """Check each link of the chain, and each row that an entry vouches for."""
     entries = Entry.objects.order_by("project_id", "sequence")
     if project_id is not None:
@@ -37,6 +37,8 @@ def verify(project_id: int | None = None) -> Verification:
     heads: dict[int, tuple[int, str]] = {}
     with custody():  # only digests of sealed rows are compared; none of their content leaves
         for batch in chunked(entries.iterator(BATCH), BATCH):
+            if progress:
+                progress(result.entries)
             stored = _stored_digests(batch)
             for entry in batch:
                 result.entries += 1

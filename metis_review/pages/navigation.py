@@ -33,6 +33,17 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Agent": [
         ("Runs", "runs", {Action.READ_RESULTS}),
     ],
+    "Team": [
+        ("People", "people", {Action.MANAGE_PEOPLE}),
+        ("Figures", "team", {Action.MANAGE_PEOPLE}),
+        ("Authority", "authority", {Action.MANAGE_PEOPLE}),
+        ("Who could answer?", "who_could_answer", {Action.MANAGE_PEOPLE}),
+        ("Ethical walls", "walls", {Action.MANAGE_PEOPLE, Action.SEAL}),
+    ],
+    "Ledger": [("Ledger", "ledger", {Action.READ_LEDGER})],
+    "Settings": [
+        ("Policy", "policy", {Action.MANAGE_POLICY}),
+    ],
 }
 
 

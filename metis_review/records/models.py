@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
-from metis_review.accounts.models import Membership, Project
+from metis_review.accounts.models import Membership, Project, User
 from metis_review.database.sealing import HiddenWhenSealed, HidesSealedMatters
 from metis_review.ledger.models import Attested
 from pipeline.contracts import Document
@@ -125,3 +125,15 @@ class Wall(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "matter"], name="one_wall_each")]
+
+
+class WallChange(InMatter, Attested):
+    """Why a wall went up or was lifted. It outlasts the wall."""
+
+    member = models.ForeignKey(Membership, models.PROTECT, related_name="+", db_index=False)
+    lifted = models.BooleanField()
+    reason = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
+
+    class Meta(Attested.Meta):
+        constraints = [HiddenWhenSealed()]

@@ -63,7 +63,7 @@ def _no_reviewer(actor: Actor) -> Iterator[Hold]:
             f"Nobody may {duty.phrase}: {where}{f'; and {rest:,} more' if rest else ''}.",
             REMEDIES[cause],
             Action.MANAGE_PEOPLE,
-            url_for(actor, "home"),
+            url_for(actor, "authority"),
         )
 
 

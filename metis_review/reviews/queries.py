@@ -77,15 +77,18 @@ def drafts(actor: Actor, question_ids: Iterable[int], stage: Stage) -> dict[int,
     return dict(mine.values_list("question_id", "content"))
 
 
+def week_start() -> datetime:
+    today = timezone.localdate()
+    monday = today - timedelta(days=today.weekday())
+    return datetime.combine(monday, time.min, timezone.get_current_timezone())
+
+
 def minutes_left(actor: Actor) -> int:
     """Of this person's weekly minutes. The week starts on Monday."""
 
     def load() -> int:
-        today = timezone.localdate()
-        monday = today - timedelta(days=today.weekday())
-        since = datetime.combine(monday, time.min, timezone.get_current_timezone())
         spent = Judgment.objects.filter(
-            project=actor.project, reviewer_id=actor.user_id, created_at__gte=since
+            project=actor.project, reviewer_id=actor.user_id, created_at__gte=week_start()
         ).aggregate(seconds=Sum("active_seconds", default=0))
         return max(0, actor.reviewer.weekly_minutes - int(spent["seconds"]) // 60)
 

@@ -1,7 +1,7 @@
 """How far people who answered the same items agree. Answers are categories with no order."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -9,6 +9,7 @@ from metis_review.stats.intervals import Rate
 
 Item = TypeVar("Item")
 Rater = TypeVar("Rater")
+Pattern = tuple[tuple[Hashable, Hashable], ...]  # each rater of an item, with their answer
 
 # A gap between raw agreement and kappa that a reader would take for a mistake.
 PUZZLING_GAP = 0.25
@@ -31,38 +32,46 @@ class Agreement:
 
 def agreement(answers: Mapping[Item, Mapping[Rater, Hashable]]) -> Agreement:
     """Agreement on {item: {rater: answer}}. Leave out a rater who gave no answer."""
-    shared = [given for given in answers.values() if len(given) > 1]
+    return agreement_of_patterns(Counter(tuple(given.items()) for given in answers.values()))
+
+
+def agreement_of_patterns(patterns: Mapping[Pattern, int]) -> Agreement:
+    """The same, from the number of items on which each pattern of answers was given."""
+    shared = [(dict(pattern), items) for pattern, items in patterns.items() if len(pattern) > 1]
     if not shared:
         return Agreement(
             0, 0, explanation="There are no shared items: no two people have answered the same one."
         )
-    # Items whose answers are alike are worked out once.
-    patterns = Counter(tuple(given.values()) for given in shared)
-    tallies = [(Counter(pattern), items) for pattern, items in patterns.items()]
+    total = sum(items for _, items in shared)
+    tallies = [(Counter(given.values()), items) for given, items in shared]
     matching = sum(items for tally, items in tallies if len(tally) == 1)
-    used = Counter(answer for given in shared for answer in given.values())
+    by_rater: dict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    for given, items in shared:
+        for rater, answer in given.items():
+            by_rater[rater][answer] += items
+    used: Counter[Hashable] = sum(by_rater.values(), Counter())
     if len(used) == 1:
         explanation = (
             "Everyone gave the same answer to every item, so kappa and alpha are undefined: "
             "with one answer in use, agreement cannot be told from chance."
         )
-        return Agreement(len(shared), matching, explanation=explanation)
-    is_pair = len({rater for given in shared for rater in given}) == 2
-    kappa = _cohen(shared, matching) if is_pair else _fleiss(tallies, len(shared))
+        return Agreement(total, matching, explanation=explanation)
+    is_pair = len(by_rater) == 2
+    kappa = _cohen(by_rater.values(), matching, total) if is_pair else _fleiss(tallies, total)
     return Agreement(
-        shared=len(shared),
+        shared=total,
         matching=matching,
         kappa=kappa,
         kappa_name="Cohen's kappa" if is_pair else "Fleiss' kappa",
         alpha=_alpha(tallies, used),
-        explanation=_explain_gap(matching / len(shared), kappa, max(used.values()) / used.total()),
+        explanation=_explain_gap(matching / total, kappa, max(used.values()) / used.total()),
     )
 
 
-def _cohen(shared: Sequence[Mapping[Rater, Hashable]], matching: int) -> float:
-    first, second = (Counter(given[rater] for given in shared) for rater in shared[0])
-    by_chance = sum(count * second[answer] for answer, count in first.items()) / len(shared) ** 2
-    return _beyond_chance(matching / len(shared), by_chance)
+def _cohen(pair: Iterable[Counter[Hashable]], matching: int, shared: int) -> float:
+    first, second = pair
+    by_chance = sum(count * second[answer] for answer, count in first.items()) / shared**2
+    return _beyond_chance(matching / shared, by_chance)
 
 
 def _fleiss(tallies: Sequence[tuple[Counter[Hashable], int]], shared: int) -> float:

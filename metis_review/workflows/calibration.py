@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
@@ -16,6 +16,7 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.models import Partition, Wall
 from metis_review.records.queries import project_records
 from metis_review.reviews.actions import asking
+from metis_review.reviews.actions.leasing import ANY
 from metis_review.reviews.models import Exposure, Purpose, Question, Slot
 from metis_review.reviews.routing import team_grants
 from metis_review.rubrics.actions import approve_rubric
@@ -62,11 +63,11 @@ def ask_everyone(
 
 
 @action
-def stop_waiting(actor: Actor, user_id: int | None = None) -> None:
+def stop_waiting(actor: Actor, user_id: int | None = None, among: Q = ANY) -> None:
     """Goes on without those who have not answered: everyone, or one person who cannot."""
     actor.require(Action.SET_BOUNDARY if user_id is None else Action.MANAGE_PEOPLE)
     slots = Slot.objects.filter(project=actor.project, started=True, reserved_for__isnull=False)
-    slots = slots if user_id is None else slots.filter(reserved_for_id=user_id)
+    slots = slots if user_id is None else slots.filter(among, reserved_for_id=user_id)
     locks.take_records(actor.project_id, set(slots.values_list("record_id", flat=True)))
     questions = list(Question.objects.filter(pk__in=slots.values("question")))
     slots.delete()

@@ -101,6 +101,8 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.now, verbose_name="date joined"
                     ),
                 ),
+                ("wants_digest", models.BooleanField(default=True)),
+                ("digest_day", models.DateField(blank=True, null=True)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -126,6 +128,42 @@ class Migration(migrations.Migration):
             ],
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "roles",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                ("active", models.BooleanField(default=True)),
+                ("weekly_minutes", models.PositiveIntegerField(default=0)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -166,7 +204,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Membership",
+            name="Invitation",
             fields=[
                 (
                     "id",
@@ -174,26 +212,29 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("token_digest", models.TextField(unique=True)),
+                ("invitee", models.TextField()),
+                ("email", models.EmailField(blank=True, max_length=254)),
                 (
                     "roles",
                     django.contrib.postgres.fields.ArrayField(
                         base_field=models.TextField(), size=None
                     ),
                 ),
-                ("active", models.BooleanField(default=True)),
-                ("weekly_minutes", models.PositiveIntegerField(default=0)),
+                ("expires_at", models.DateTimeField()),
+                ("closed_at", models.DateTimeField(null=True)),
                 (
-                    "user",
+                    "invited_by",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
+                        related_name="+",
+                        to="accounts.membership",
                     ),
                 ),
                 (
                     "project",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="accounts.project",

@@ -1,3 +1,4 @@
+import django.contrib.postgres.indexes
 import pgtrigger.compiler
 import pgtrigger.migrations
 from django.db import migrations, models
@@ -9,6 +10,30 @@ class Migration(migrations.Migration):
     dependencies = []
 
     operations = [
+        migrations.CreateModel(
+            name="ChainCheck",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project_id", models.BigIntegerField(db_index=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("entries", models.PositiveBigIntegerField(default=0)),
+                ("problems", models.JSONField(default=list)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("finished_at", None)),
+                        fields=("project_id",),
+                        name="one_check_at_a_time",
+                    )
+                ],
+            },
+        ),
         migrations.CreateModel(
             name="Entry",
             fields=[
@@ -43,7 +68,17 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "indexes": [
-                    models.Index(fields=["subject_id", "subject_type"], name="entries_by_subject")
+                    models.Index(fields=["subject_id", "subject_type"], name="entries_by_subject"),
+                    models.Index(
+                        fields=["project_id", "action", "sequence"], name="entries_by_action"
+                    ),
+                    models.Index(
+                        fields=["project_id", "actor_id", "sequence"], name="entries_by_actor"
+                    ),
+                    models.Index(fields=["project_id", "at"], name="entries_by_time"),
+                    django.contrib.postgres.indexes.GinIndex(
+                        fields=["facts"], name="entries_by_fact", opclasses=["jsonb_path_ops"]
+                    ),
                 ],
                 "constraints": [
                     models.UniqueConstraint(

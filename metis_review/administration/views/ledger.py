@@ -1,0 +1,89 @@
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from metis_review.accounts.actor import Actor
+from metis_review.accounts.queries import usernames
+from metis_review.administration import verifying
+from metis_review.administration.entries import MACHINES, headline, in_words
+from metis_review.ledger import queries
+from metis_review.ledger.models import Entry
+from metis_review.pages.forms import Form, day, filters
+from metis_review.pages.gate import page, url_for
+from metis_review.pages.paging import paged
+from metis_review.rules.authority import Action
+
+LARGEST_ID = 2**63 - 1
+
+
+class LedgerFilters(Form):
+    action = forms.ChoiceField(label="What happened", required=False)
+    who = forms.ChoiceField(required=False)
+    since = day("From")
+    until = day("To")
+    kind = forms.ChoiceField(label="History of", required=False)
+    id = forms.IntegerField(label="Its number", required=False, min_value=1, max_value=LARGEST_ID)
+
+    def clean(self) -> None:
+        if bool(self.cleaned_data.get("kind")) != bool(self.cleaned_data.get("id")):
+            self.add_error("id", "Give both a kind and a number.")
+
+
+@page(Action.READ_LEDGER)
+def ledger(request: HttpRequest, actor: Actor) -> HttpResponse:
+    kinds = {name: str(m._meta.verbose_name) for name, m in queries.kinds_of_object().items()}
+    actions = {each: headline(each) for each in queries.actions_used(actor.project_id)}
+    form = LedgerFilters(request.GET)
+    form.offer("action", [("", "Anything"), *sorted(actions.items(), key=lambda item: item[1])])
+    form.offer("who", [("", "Anyone"), *usernames(actor.project).items(), *MACHINES.items()])
+    form.offer("kind", [("", "Everything"), *sorted(kinds.items())])
+    chosen = filters(form)
+    found = paged(request, _matching(actor, chosen).defer("covers"))
+    context: dict[str, Any] = {"form": form, "page": found, "lines": in_words(actor, found.rows)}
+    if "kind" in chosen and "id" in chosen:
+        context["subject"] = f"{kinds[chosen['kind']]} #{chosen['id']}"
+        if chosen["kind"] == "decision" and actor.may(Action.READ_DECISIONS):
+            context["decision_id"] = chosen["id"]
+    return render(request, "administration/ledger.html", context | _verification(actor))
+
+
+@page(Action.READ_LEDGER, methods=("GET", "POST"))
+def verification(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if request.method == "GET":
+        return render(request, "administration/_verification.html", _verification(actor))
+    (verifying.cancel_check if "cancel" in request.POST else verifying.start_check)(actor)
+    return redirect(url_for(actor, "ledger"))
+
+
+def _verification(actor: Actor) -> dict[str, Any]:
+    running = queries.running_check(actor.project_id).first()
+    return {
+        "check": queries.latest_check(actor.project_id),
+        "running": running,
+        "checked": verifying.entries_checked(running) if running else 0,
+        "length": queries.length(actor.project_id),
+    }
+
+
+def _matching(actor: Actor, chosen: dict[str, Any]) -> QuerySet[Entry]:
+    rows = queries.entries(actor.project_id)
+    if "kind" in chosen and "id" in chosen:
+        rows = queries.history(actor.project_id, chosen["kind"], chosen["id"])
+    if "action" in chosen:
+        rows = rows.filter(action=chosen["action"])
+    if who := chosen.get("who"):
+        rows = rows.filter(actor_kind=who) if who in MACHINES else rows.filter(actor_id=who)
+    if "since" in chosen:
+        rows = rows.filter(at__gte=_moment(chosen["since"], time.min))
+    if "until" in chosen:
+        rows = rows.filter(at__lte=_moment(chosen["until"], time.max))
+    return rows
+
+
+def _moment(on: date, at: time) -> datetime:
+    return datetime.combine(on, at, timezone.get_current_timezone())

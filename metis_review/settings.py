@@ -123,7 +123,7 @@ MEDIA_ROOT = home.originals
 
 USE_I18N = False
 TIME_ZONE = env.str("METIS_TIME_ZONE", default="UTC")
-DATE_FORMAT = "j M Y"
+LANGUAGE_CODE = "en-gb"  # for "2 Jan 2027", which no reader takes for another day
 
 LOGGING = {
     "version": 1,

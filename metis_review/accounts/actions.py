@@ -2,11 +2,10 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from django.utils import timezone
-from metis_review.accounts.queries import team
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import slug_re
+from django.utils import timezone
 
 from metis_review.accounts.actor import Actor, V
 from metis_review.accounts.models import (
@@ -17,6 +16,7 @@ from metis_review.accounts.models import (
     Project,
     User,
 )
+from metis_review.accounts.queries import team
 from metis_review.database import locks
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.ledger.models import ActorKind

@@ -9,7 +9,12 @@ class InvitationOnly(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def add_message(
-        self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
+        self,
+        request: HttpRequest,
+        level: int,
+        message_template: str = "",
+        *args: Any,
+        **kwargs: Any,
     ) -> None:
         """The page that follows already shows that signing in or out worked."""
         if not message_template.endswith(("logged_in.txt", "logged_out.txt")):

@@ -35,7 +35,9 @@ def _field(schema: dict[str, Any]) -> forms.Field:
             return forms.FloatField(required=required, **bounds, **text)
         case "array":
             return Lines(required=False, max_length=10_000, **text)
-    return forms.CharField(required=False, max_length=1000, empty_value="" if required else None, **text)
+    return forms.CharField(
+        required=False, max_length=1000, empty_value="" if required else None, **text
+    )
 
 
 class PolicyForm(Form):
@@ -59,9 +61,7 @@ class PolicyForm(Form):
 
 
 def in_words(policy: Policy) -> list[str]:
-    return [
-        f"{Policy.model_fields[name].title or name}: {_value(value)}" for name, value in policy
-    ]
+    return [f"{Policy.model_fields[name].title or name}: {_value(value)}" for name, value in policy]
 
 
 def _value(value: object) -> str:

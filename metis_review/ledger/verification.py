@@ -28,7 +28,9 @@ class Verification:
             self.problems.append(f"Project {entry.project_id}, entry {entry.sequence}: {problem}.")
 
 
-def verify(project_id: int | None = None, progress: Callable[[int], None] | None = None) -> Verification:
+def verify(
+    project_id: int | None = None, progress: Callable[[int], None] | None = None
+) -> Verification:
     """Check each link of the chain, and each row that an entry vouches for."""
     entries = Entry.objects.order_by("project_id", "sequence")
     if project_id is not None:

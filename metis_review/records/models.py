@@ -55,6 +55,9 @@ class Record(InMatter, Attested):
     source = models.TextField(blank=True)
     metadata = models.JSONField(default=dict)
     synthetic = models.BooleanField(default=False)
+    stands_for = models.ForeignKey(
+        "self", models.PROTECT, related_name="+", null=True, db_index=False
+    )
     fingerprint = models.UUIDField()  # of the words alone, to catch a copy in another partition
 
     class Meta(Attested.Meta):
@@ -72,6 +75,11 @@ class Record(InMatter, Attested):
     @property
     def name(self) -> str:
         return self.title or self.key
+
+    @property
+    def real_id(self) -> int:
+        """Its own id; for a variant, that of the real record from which it descends."""
+        return self.stands_for_id or self.pk
 
     def document(self) -> Document:
         return Document(

@@ -12,7 +12,7 @@ from metis_review.rules.team_check import Finding, check_team
 
 
 def team_findings(actor: Actor, matrix: Iterable[Grant] | None = None) -> list[Finding]:
-    """Over the rubric's fields and the records' jurisdictions, under the matrix given or in force."""
+    """Over the rubric's fields and the records' jurisdictions, under this matrix or today's."""
     team = {member.user.username: held for member, held in team_grants(actor, matrix).items()}
     places = [""]
     if any(grant.jurisdictions for grant in flatten(team.values())):

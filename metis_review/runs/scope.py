@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from metis_review.records.models import Record, Variant
+from metis_review.records.models import Record
 from metis_review.runs.models import Run
 from pipeline.contracts import Document
 
@@ -17,12 +17,7 @@ def records_of(run: Run) -> QuerySet[Record]:
 
 def matter_records(project_id: int, document: Document) -> list[Document]:
     """The matter's real records. A variant takes its parent's place, which would give it away."""
-    subject = Record.objects.only("matter").get(project_id=project_id, key=document.id)
-    replaced, generation = {subject.pk}, {subject.pk}
-    while generation := set(
-        Variant.objects.filter(record__in=generation).values_list("parent", flat=True)
-    ):
-        replaced |= generation
+    subject = Record.objects.defer("text").get(project_id=project_id, key=document.id)
     others = Record.objects.filter(matter_id=subject.matter_id, synthetic=False)
-    others = others.exclude(pk__in=replaced).select_related("matter").order_by("id")
+    others = others.exclude(pk=subject.real_id).select_related("matter").order_by("id")
     return [record.document() for record in others]

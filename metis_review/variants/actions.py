@@ -76,6 +76,7 @@ def store_variant(
         doc_type=parent.doc_type,
         source=parent.source,
         synthetic=True,
+        stands_for_id=parent.real_id,
         fingerprint=fingerprint(document.text),
     )
     variant = Variant.objects.create(**place, **origin, record=child, parent=parent)

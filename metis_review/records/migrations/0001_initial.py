@@ -89,6 +89,16 @@ class Migration(migrations.Migration):
                         to="accounts.project",
                     ),
                 ),
+                (
+                    "stands_for",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.record",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,

@@ -6,9 +6,13 @@ import typer
 
 from metis_review.cli.output import BAD_INPUT, Json, refuse, report
 from metis_review.cli.session import Project, operator_of
+from metis_review.errors import BadInputError
 
 if TYPE_CHECKING:
+    from metis_review.accounts.actor import Actor
+    from metis_review.formats.lines import Rejection
     from metis_review.records.importing import ImportReport
+    from pipeline.rubric import Field
 
 LISTED = 20
 
@@ -25,19 +29,50 @@ def records(
     path: Path,
     project: Project,
     partition: Literal["development", "sealed", "production"] = "development",
+    seal: Annotated[
+        float | None, typer.Option(help="Seal this random share of the new matters, such as 0.3.")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="For --seal. By default a random one.")] = None,
+    attest: Annotated[str, typer.Option(help="For --seal: who has seen these matters.")] = "",
+    matter_is: Annotated[
+        Literal["matter", "client", "family", "proceeding", "time-block"],
+        typer.Option(help="What each matter stands for."),
+    ] = "matter",
+    group_by: Annotated[
+        str,
+        typer.Option(
+            help="A column that names the matter, or: record, month, quarter, year. "
+            "By default the column `matter`, or the subfolder."
+        ),
+    ] = "",
+    tie_by: Annotated[
+        str, typer.Option(help="A column. Matters that share a value in it share a partition.")
+    ] = "",
+    new_version: NewVersion = False,
     skip_rejected: SkipRejected = False,
     as_json: Json = False,
 ) -> None:
-    """Import records."""
+    """Import records from a table, a document, a folder or a zip."""
+    if seal is None and (seed is not None or attest):
+        raise BadInputError("--seed and --attest belong to a draw. Add --seal SHARE.")
     operator = operator_of(project)
     from metis_review.formats.lines import RecordLine
     from metis_review.formats.reading import read_lines
     from metis_review.records.actions import import_records
-    from metis_review.records.models import Partition
+    from metis_review.records.grouping import Grouping
+    from metis_review.records.models import Matter, Partition
+    from metis_review.records.placement import Draw
 
-    lines = read_lines(path, RecordLine)
     _report(
-        lambda: import_records(operator, lines, Partition(partition), skip_rejected=skip_rejected),
+        lambda: import_records(
+            operator,
+            read_lines(path, RecordLine),
+            Partition(partition),
+            grouping=Grouping(Matter.Kind(matter_is), group_by, tie_by),
+            draw=None if seal is None else Draw.of(seal, seed, attest),
+            new_version=new_version,
+            skip_rejected=skip_rejected,
+        ),
         as_json,
     )
 
@@ -55,7 +90,7 @@ def outputs(
     from metis_review.formats.reading import read_lines
     from metis_review.runs.actions.importing import import_outputs
 
-    lines = read_lines(file, OutputLine)
+    lines = read_lines(file, OutputLine, fields=_fields(operator))
     _report(
         lambda: import_outputs(operator, lines, candidate, skip_rejected=skip_rejected), as_json
     )
@@ -76,7 +111,8 @@ def ratings(
     from metis_review.runs.access import access_candidate
     from metis_review.runs.actions.importing import import_ratings
 
-    lines, rated = read_lines(file, RatingLine), access_candidate(operator, candidate)
+    lines = read_lines(file, RatingLine, fields=_fields(operator))
+    rated = access_candidate(operator, candidate)
     _report(
         lambda: import_ratings(operator, lines, rated, judge, skip_rejected=skip_rejected), as_json
     )
@@ -100,9 +136,15 @@ def labels(
     from metis_review.gold.actions.importing import import_labels
     from metis_review.gold.models import MadeBy
 
-    lines = read_lines(file, LabelLine)
+    lines = read_lines(file, LabelLine, fields=_fields(operator))
     options = {"new_version": new_version, "skip_rejected": skip_rejected}
     _report(lambda: import_labels(operator, lines, MadeBy(made_by), source, **options), as_json)
+
+
+def _fields(operator: "Actor") -> "tuple[Field, ...]":
+    from metis_review.rubrics.queries import current_rubric
+
+    return current_rubric(operator).rubric.fields
 
 
 def _report(do_import: Callable[[], "ImportReport"], as_json: bool) -> None:
@@ -112,18 +154,22 @@ def _report(do_import: Callable[[], "ImportReport"], as_json: bool) -> None:
         result = do_import()
     except ImportRefusedError as error:
         message = (
-            f"{_list_rejected(error.report)}\nNothing was imported. Mend the file and try again."
+            f"{_listed(error.report.rejected)}\nNothing was imported. Mend the file and try again."
         )
         refuse(message, as_json=as_json, **error.report.as_json())
         raise typer.Exit(BAD_INPUT) from None
-    if result.rejected:
-        typer.echo(_list_rejected(result), err=True)
+    for remarks in filter(None, (result.warnings, result.rejected)):
+        typer.echo(_listed(remarks), err=True)
     rejected = len(result.rejected)
     text = f"Added {result.added:,}, unchanged {result.unchanged:,}, rejected {rejected:,}."
+    if result.sealed:
+        text += " Sealed {matters:,} of {of:,} new matters, with the seed {seed}.".format(
+            **result.sealed
+        )
     report(result.as_json(), text, as_json)
 
 
-def _list_rejected(result: "ImportReport") -> str:
-    lines = [f"{where}: {reason}" for where, reason in result.rejected[:LISTED]]
-    rest = len(result.rejected) - LISTED
+def _listed(remarks: "list[Rejection]") -> str:
+    lines = [f"{where}: {reason}" for where, reason in remarks[:LISTED]]
+    rest = len(remarks) - LISTED
     return "\n".join([*lines, f"…and {rest:,} more."] if rest > 0 else lines)

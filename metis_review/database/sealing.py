@@ -8,6 +8,9 @@ from django.db.models import BaseConstraint, Model
 
 from metis_review.database.roles import CUSTODY, ORDINARY
 
+# Stands in until the matters' table exists, so that policies can be made in any order.
+NO_SEALED_MATTERS = "CREATE OR REPLACE VIEW sealed_matters AS SELECT 0::bigint AS id WHERE false;"
+
 
 class HiddenWhenSealed(BaseConstraint):
     """The ordinary role can neither read nor write a row whose matter is sealed."""
@@ -54,10 +57,11 @@ class HidesSealedMatters(HiddenWhenSealed):
 
     visible = "partition <> 'sealed'"
     also_create = (
-        "CREATE VIEW sealed_matters AS SELECT id FROM %(table)s WHERE partition = 'sealed';"
+        "CREATE OR REPLACE VIEW sealed_matters AS "
+        "SELECT id FROM %(table)s WHERE partition = 'sealed';"
         f"REVOKE INSERT, UPDATE, DELETE ON sealed_matters FROM {ORDINARY}, {CUSTODY}"
     )
-    also_remove = "DROP VIEW sealed_matters;"
+    also_remove = NO_SEALED_MATTERS
 
 
 def _on_table(model: type[Model], editor: BaseDatabaseSchemaEditor, sql: str) -> Statement:

@@ -8,6 +8,7 @@ from metis_review.decisions.models import Standing
 from metis_review.gold.models import GoldVersion
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
+from metis_review.records.queries import superseded
 
 SEARCH_EXAMPLES = 20
 
@@ -20,7 +21,7 @@ def current_gold(actor: Actor) -> QuerySet[GoldVersion]:
 
 def valid_gold(actor: Actor) -> QuerySet[GoldVersion]:
     """The versions that answers are scored against today."""
-    answered = current_gold(actor).filter(standing=Standing.ANSWERED)
+    answered = current_gold(actor).filter(~superseded(), standing=Standing.ANSWERED)
     return answered.exclude(expires_on__lte=timezone.localdate())
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from metis_review.ledger.digests import digest
 
-EMPTY: tuple[object, ...] = (None, "", [], {}, 0)
+EMPTY: tuple[object, ...] = (None, "", [], (), {}, 0)
 
 
 class InsertOnly(models.Model):

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from metis_review.accounts.actor import Actor
-from metis_review.records.models import InMatter, Record, Wall
+from metis_review.records.models import InMatter, Original, Record, Wall
 from metis_review.rules.authority import Action
 
 Row = TypeVar("Row", bound=InMatter)
@@ -28,3 +28,10 @@ def access_record(actor: Actor, record_id: int) -> Record:
     if not actor.judges:
         actor.require(Action.READ_RECORDS)
     return get_object_or_404(visible(actor, Record.objects.select_related("matter")), pk=record_id)
+
+
+def access_original(actor: Actor, record_id: int) -> Original:
+    record = access_record(actor, record_id)
+    original = get_object_or_404(Original, record=record)
+    original.record = record
+    return original

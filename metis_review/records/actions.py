@@ -1,19 +1,21 @@
-import hashlib
-import uuid
-from functools import partial
+from collections.abc import Collection
+
+from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
+from metis_review.database import locks
 from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import Lines, RecordLine
-from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.recording import action, record
 from metis_review.records.access import walled_matters
-from metis_review.records.importing import ImportReport, import_in_batches
-from metis_review.records.models import Matter, Partition, Record
+from metis_review.records.grouping import Grouping
+from metis_review.records.importing import BATCH_LINES, ImportReport, import_in_batches
+from metis_review.records.models import Matter, Partition, Sealing, Tie
+from metis_review.records.originals import Shelf
+from metis_review.records.placement import Draw, DrawnPlacement, Placement
+from metis_review.records.storing import RecordStore
 from metis_review.rules.authority import Action
-
-CONTENT = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metadata")
 
 
 @action
@@ -22,82 +24,74 @@ def import_records(
     lines: Lines[RecordLine],
     partition: Partition = Partition.DEVELOPMENT,
     *,
+    grouping: Grouping = Grouping(),  # noqa: B008 (it is frozen)
+    draw: Draw | None = None,
+    new_version: bool = False,
     skip_rejected: bool = False,
 ) -> ImportReport:
-    actor.require(Action.SEAL if partition == Partition.SEALED else Action.IMPORT_RECORDS)
-    coverage = Coverage()
-    with custody():  # an id or a text may clash with a sealed one
-        store = partial(_store_batch, actor, partition, coverage)
-        report = import_in_batches(actor.project_id, lines, store, skip_rejected=skip_rejected)
-    if report.added:
-        facts = {"added": report.added, partition.value: True}
-        record(actor, "records.imported", actor.project, coverage, **facts)
+    """With a draw, a share of the new matters is sealed and the rest go to `partition`."""
+    seals = draw is not None or partition == Partition.SEALED
+    actor.require(Action.SEAL if seals else Action.IMPORT_RECORDS)
+    if draw and partition == Partition.SEALED:
+        raise BadInputError("Seal either a share of the matters or all of them, not both.")
+    locks.take(locks.Lock.IMPORT, actor.project_id)
+    placement = DrawnPlacement(partition, _open_draw(actor, draw)) if draw else Placement(partition)
+    with Shelf() as shelf, custody():  # an id or a text may clash with a sealed one
+        store = RecordStore(actor, placement, grouping, shelf, new_version)
+        grouped = grouping.apply(lines)
+        report = import_in_batches(actor.project_id, grouped, store, skip_rejected=skip_rejected)
+        if grouping.tie_by and not store.found_ties:
+            raise BadInputError(f"No record has a value for “{grouping.tie_by}”. Check the name.")
+        if report.added:
+            facts = {"added": report.added, partition.value: True}
+            record(actor, "records.imported", actor.project, store.coverage, **facts)
+        if isinstance(placement, DrawnPlacement):
+            report.sealed = _close_draw(actor, placement)
     return report
 
 
-def fingerprint(text: str) -> uuid.UUID:
-    words = b"".join(text.lower().encode().split())
-    return uuid.UUID(bytes=hashlib.sha256(words).digest()[:16])
-
-
-def _store_batch(
-    actor: Actor,
-    partition: Partition,
-    coverage: Coverage,
-    batch: list[tuple[str, RecordLine]],
-    report: ImportReport,
-) -> None:
-    records = Record.objects.filter(project=actor.project)
-    known = {row.key: row for row in records.filter(key__in=[line.id for _, line in batch])}
-    matter_keys = {line.matter or line.id for _, line in batch}
-    matters = {m.key: m for m in Matter.objects.filter(project=actor.project, key__in=matter_keys)}
-    prints = [fingerprint(line.text) for _, line in batch]
-    copies = records.filter(fingerprint__in=prints).exclude(matter__partition=partition)
-    elsewhere = dict(copies.values_list("fingerprint", "matter__partition"))
-
-    new = []
-    for (where, line), print_ in zip(batch, prints, strict=True):
-        with report.line(where):
-            key = line.matter or line.id
-            matter = matters.get(key) or Matter(project=actor.project, key=key, partition=partition)
-            _check_matter(actor, matter, partition)
-            content = {name: getattr(line, name) for name in CONTENT}
-            if earlier := known.get(line.id):
-                _check_unchanged(earlier, matter, content)
-                report.unchanged += 1
-                continue
-            if print_ in elsewhere:
-                raise BadInputError(
-                    f"The same text is already in the {elsewhere[print_]} partition. Leave it out."
-                )
-            matters[key] = matter
-            known[line.id] = Record(
-                project=actor.project, matter=matter, key=line.id, fingerprint=print_, **content
+@action
+def tie_matters(actor: Actor, name: str, keys: Collection[str]) -> None:
+    """Records that these matters depend on each other, and on any that already have this tie."""
+    actor.require(Action.IMPORT_RECORDS)
+    locks.take(locks.Lock.IMPORT, actor.project_id)
+    matters = Matter.objects.filter(project=actor.project)
+    nameable = matters.exclude(pk__in=walled_matters(actor))
+    if not actor.may(Action.SEAL):
+        nameable = nameable.exclude(partition=Partition.SEALED)
+    with custody():
+        named = list(nameable.filter(key__in=keys))
+        if unknown := set(keys) - {matter.key for matter in named}:
+            raise BadInputError(f"There is no matter “{min(unknown)}”. Check its spelling.")
+        earlier = Tie.objects.filter(project=actor.project, name=name).select_related("matter")
+        group = {*named, *(tie.matter for tie in earlier[:2])}
+        if len(group) < 2:
+            raise BadInputError("Name at least two matters.")
+        if len({matter.partition for matter in group}) > 1:
+            raise BadInputError(
+                "These matters lie in different partitions, so they cannot be tied. A sealed "
+                "matter that depends on one which developers can see is no fresh evidence: "
+                "tell the custodian."
             )
-            new.append(known[line.id])
-
-    Matter.objects.bulk_create(matter for matter in matters.values() if matter.pk is None)
-    coverage.add(Record.objects.bulk_create(new))
-    report.added += len(new)
+        ties = [Tie(project=actor.project, matter=matter, name=name) for matter in named]
+        Tie.objects.bulk_create(ties, ignore_conflicts=True)
+    record(actor, "matters.tied", actor.project, matters=sorted(matter.pk for matter in named))
 
 
-def _check_matter(actor: Actor, matter: Matter, partition: Partition) -> None:
-    if matter.pk in walled_matters(actor):
-        raise BadInputError(f"You are screened from the matter “{matter.key}”.")
-    if matter.partition != partition:
-        raise BadInputError(
-            f"The matter “{matter.key}” is in the {matter.partition} partition, and a matter "
-            "stays in one. Import the record there, or name another matter."
-        )
+def _open_draw(actor: Actor, draw: Draw) -> Sealing:
+    return Sealing.objects.create(project=actor.project, author_id=actor.user_id, **vars(draw))
 
 
-def _check_unchanged(earlier: Record, matter: Matter, content: dict[str, object]) -> None:
-    changed = [name for name, value in content.items() if getattr(earlier, name) != value]
-    same_matter = earlier.matter_id == matter.pk if earlier.pk else earlier.matter is matter
-    if not same_matter:
-        changed = ["matter"]  # the rest may be sealed, so say nothing about it
-    if changed:
-        raise BadInputError(
-            f"The record “{earlier.key}” already exists with another {changed[0]}. "
-            "Give this one a new id."
-        )
+def _close_draw(actor: Actor, placement: DrawnPlacement) -> dict[str, int]:
+    sealing = placement.sealing
+    matters = Matter.objects.filter(project=actor.project)
+    new = matters.filter(partition=Partition.SEALED, sealing=sealing)
+    ids = dict(new.values_list("key", "pk"))
+    placed = placement.outcome(list(ids))
+    sealed = placed.pop(Partition.SEALED)
+    for partition, keys in placed.items():
+        for some in chunked((ids[key] for key in keys), BATCH_LINES):
+            Matter.objects.filter(pk__in=some).update(partition=partition)
+    facts = {"matters": len(sealed), "of": len(ids), "seed": sealing.seed}
+    record(actor, "matters.sealed", sealing, None, **facts)
+    return facts

@@ -25,6 +25,8 @@ class ImportReport:
     added: int = 0
     unchanged: int = 0
     rejected: list[Rejection] = field(default_factory=list)
+    warnings: list[Rejection] = field(default_factory=list)  # about lines that were imported
+    sealed: dict[str, int] = field(default_factory=dict)  # after a draw: matters, of, seed
 
     @contextmanager
     def line(self, where: str) -> Iterator[None]:
@@ -36,7 +38,9 @@ class ImportReport:
 
     def as_json(self) -> dict[str, Any]:
         rejected = [rejection._asdict() for rejection in self.rejected]
-        return {"added": self.added, "unchanged": self.unchanged, "rejected": rejected}
+        extras = {"warnings": [each._asdict() for each in self.warnings], "sealed": self.sealed}
+        always = {"added": self.added, "unchanged": self.unchanged, "rejected": rejected}
+        return always | {name: value for name, value in extras.items() if value}
 
 
 class ImportRefusedError(BadInputError):

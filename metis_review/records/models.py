@@ -1,12 +1,14 @@
 from typing import Any
 
+import pgtrigger
 from django.db import models
 from django.db.models import Q
 
 from metis_review.accounts.models import Membership, Project, User
 from metis_review.database.sealing import HiddenWhenSealed, HidesSealedMatters
+from metis_review.formats.pages import page_at
 from metis_review.ledger.models import Attested
-from pipeline.contracts import Document
+from pipeline.contracts import Document, Span
 
 
 class Partition(models.TextChoices):
@@ -15,12 +17,34 @@ class Partition(models.TextChoices):
     PRODUCTION = "production"
 
 
+class Sealing(Attested):
+    """One draw by the custodian: what makes it repeatable, and their word on earlier exposure."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    share = models.FloatField()
+    seed = models.BigIntegerField()
+    attestation = models.TextField(blank=True)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", null=True)
+
+
 class Matter(models.Model):
     """The unit that can leak. Only it stores a partition."""
 
+    class Kind(models.TextChoices):
+        MATTER = "matter"
+        CLIENT = "client"
+        FAMILY = "family", "Document family"
+        PROCEEDING = "proceeding"
+        TIME_BLOCK = "time-block", "Time block"
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()
+    kind = models.TextField(choices=Kind, default=Kind.MATTER.value)
     partition = models.TextField(choices=Partition)
+    # The draw that it took part in, whether or not it was drawn.
+    sealing = models.ForeignKey(
+        Sealing, models.PROTECT, related_name="+", null=True, db_index=False
+    )
 
     class Meta:
         constraints = [
@@ -31,7 +55,18 @@ class Matter(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["id"], condition=Q(partition="sealed"), name="sealed_matter_ids")
+            models.Index(fields=["id"], condition=Q(partition="sealed"), name="sealed_matter_ids"),
+            models.Index(fields=["project", "partition", "key"], name="matters_by_partition"),
+        ]
+        triggers = [
+            pgtrigger.Trigger(
+                name="seen_is_never_sealed",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Update,
+                condition=~pgtrigger.Q(old__partition="sealed")
+                & pgtrigger.Q(new__partition="sealed"),
+                func="RAISE EXCEPTION 'a matter that developers could see cannot be sealed';",
+            )
         ]
 
 
@@ -45,8 +80,25 @@ class InMatter(models.Model):
         abstract = True
 
 
+class Tie(InMatter):
+    """Known dependence: the matters that share a tie's name lie in one partition."""
+
+    name = models.TextField()
+
+    class Meta:
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["matter", "name"], name="one_tie_per_name"),
+        ]
+        indexes = [models.Index(fields=["project", "name"], name="ties_by_name")]
+
+
 class Record(InMatter, Attested):
     key = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    supersedes = models.ForeignKey(
+        "self", models.PROTECT, related_name="+", null=True, db_index=False
+    )
     text = models.TextField()
     title = models.TextField(blank=True)
     doc_type = models.TextField(blank=True)
@@ -58,18 +110,23 @@ class Record(InMatter, Attested):
     stands_for = models.ForeignKey(
         "self", models.PROTECT, related_name="+", null=True, db_index=False
     )
-    fingerprint = models.UUIDField()  # of the words alone, to catch a copy in another partition
+    page_starts = models.JSONField(null=True)  # a PDF's: the offset at which each page begins
+    scanned_pages = models.JSONField(null=True)  # those read by OCR; the first page is 1
 
     class Meta(Attested.Meta):
         constraints = [
             HiddenWhenSealed(),
-            models.UniqueConstraint(fields=["project", "key"], name="one_record_per_key"),
+            models.UniqueConstraint(
+                fields=["project", "key", "version"], name="one_record_per_version"
+            ),
         ]
         indexes = [
             models.Index(fields=["project", "id"], name="records_in_order"),
             models.Index(fields=["project"], condition=Q(synthetic=True), name="synthetic_records"),
             models.Index(fields=["matter"], name="records_by_matter"),
-            models.Index(fields=["fingerprint"], name="records_by_fingerprint"),
+            models.Index(
+                fields=["supersedes"], condition=Q(supersedes__isnull=False), name="newer_records"
+            ),
         ]
 
     @property
@@ -89,7 +146,17 @@ class Record(InMatter, Attested):
             title=self.title,
             jurisdiction=self.jurisdiction,
             date=self.date,
+            scanned=bool(self.scanned_pages),
         )
+
+    def page_of(self, offset: int) -> int | None:
+        return page_at(offset, self.page_starts) if self.page_starts else None
+
+    def cite(self, span: Span) -> dict[str, Any]:
+        """A passage as evidence is stored: with its words and, in a PDF, the page it begins on."""
+        page = self.page_of(span.start)
+        quoted = {"start": span.start, "end": span.end, "quote": self.text[span.start : span.end]}
+        return quoted | {"page": page} if page else quoted
 
     def case(self, field: str) -> dict[str, Any]:
         """The columns that put a row on one case of this record."""
@@ -99,6 +166,48 @@ class Record(InMatter, Attested):
             "record": self,
             "field": field,
         }
+
+
+class Original(InMatter, Attested):
+    """The file that a record's text was read from. Its bytes are in storage, under their digest."""
+
+    record = models.OneToOneField(Record, models.PROTECT, related_name="original")
+    name = models.TextField()
+    media_type = models.TextField()
+    size = models.PositiveBigIntegerField()
+    sha256 = models.TextField()
+    scanned_boxes = models.JSONField(default=list)
+
+    class Meta(Attested.Meta):
+        constraints = [HiddenWhenSealed()]
+
+    @property
+    def stored_as(self) -> str:
+        return f"{self.project_id}/{self.sha256[:2]}/{self.sha256}"
+
+
+class Band(models.Model):
+    """One hash of a record's MinHash signature. Records that share one may be near duplicates.
+
+    There are many to a record and all can be made again, so their references are not checked.
+    """
+
+    pk = models.CompositePrimaryKey("value", "record_id")
+    value = models.BigIntegerField()
+    record_id = models.BigIntegerField()
+    matter = models.ForeignKey(
+        Matter, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+
+    class Meta:
+        constraints = [HiddenWhenSealed()]
+
+
+class BandedUpTo(models.Model):
+    """The project's real records have their bands as far as this id."""
+
+    project = models.OneToOneField(Project, models.PROTECT, related_name="+", primary_key=True)
+    record_id = models.BigIntegerField(default=0)
 
 
 class OnCase(InMatter):

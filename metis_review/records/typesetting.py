@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -20,6 +21,8 @@ class Typeset:
     html: SafeString
     outline: list[Heading]
     is_excerpt: bool
+    pages: int  # none, unless it is a PDF
+    is_scan: bool
 
 
 def typeset(record: Record, around: int | None = None) -> Typeset:
@@ -32,7 +35,10 @@ def typeset(record: Record, around: int | None = None) -> Typeset:
         first = first or max(0, around - FIRST_PAINT // 2)
         text = text[first : around + FIRST_PAINT // 2]
     is_excerpt = len(text) < len(record.text)
-    blocks = (_block(first + start, text[start:end]) for start, end in paragraphs(text))
+    # No block runs over the end of a page, so that each can name its page.
+    edges = {first + start for start, _ in paragraphs(text)} | {first + len(text)}
+    edges.update(at for at in record.page_starts or () if first < at < first + len(text))
+    blocks = (_block(record, start, end) for start, end in pairwise(sorted(edges)))
     facts = (
         record.doc_type,
         record.jurisdiction,
@@ -45,11 +51,23 @@ def typeset(record: Record, around: int | None = None) -> Typeset:
         html=mark_safe("".join(blocks)),
         outline=[] if is_excerpt else outline(text),
         is_excerpt=is_excerpt,
+        pages=len(record.page_starts or ()),
+        is_scan=bool(record.scanned_pages),
     )
 
 
-def _block(start: int, text: str) -> str:
-    spaced = ' class="spaced"' if text.endswith(("\n\n", "\n\r\n")) else ""
+def _block(record: Record, start: int, end: int) -> str:
+    text, attributes = record.text[start:end], ""
+    classes = ["spaced"] if text.endswith(("\n\n", "\n\r\n")) else []
+    if page := record.page_of(start):
+        attributes = f' data-page="{page}"'
+        if start == record.page_starts[page - 1]:
+            classes += [
+                "page-start",
+                *(["scanned"] if page in (record.scanned_pages or ()) else []),
+            ]
+    if classes:
+        attributes += f' class="{" ".join(classes)}"'
     # A browser drops a literal carriage return, which would shift every later offset.
     escaped = escape(text, quote=False).replace("\r", "&#13;")
-    return f'<p data-start="{start}"{spaced}>{escaped}</p>'
+    return f'<p data-start="{start}"{attributes}>{escaped}</p>'

@@ -12,7 +12,7 @@ from metis_review.decisions.models import Decision
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.models import Entry
 from metis_review.records.models import OnCase
-from metis_review.records.queries import project_records
+from metis_review.records.queries import project_records, superseded
 from metis_review.reviews.access import (
     answers_closed,
     readable_answers,
@@ -45,7 +45,7 @@ def records(actor: Actor, selection: Selection) -> Iterator[Row]:
 
 
 def outputs(actor: Actor, selection: Selection) -> Iterator[Row]:
-    attempts = readable_answers(actor, Attempt.objects.all())
+    attempts = readable_answers(actor, Attempt.objects.exclude(superseded()))
     if selection.candidate:
         attempts = attempts.filter(candidate=selection.candidate)
     if not selection.variants:

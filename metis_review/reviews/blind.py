@@ -48,6 +48,7 @@ class Passage:
     text: str
     key: str
     marked: bool
+    page: int | None
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,13 @@ def blind_question(actor: Actor, question: Question, duty: Action, typed: Typed)
         answers=answers,
         others=others,
         passages=[
-            Passage(f"{start}-{end}", record.text[start:end], key, (start, end) in marked)
+            Passage(
+                f"{start}-{end}",
+                record.text[start:end],
+                key,
+                (start, end) in marked,
+                record.page_of(start),
+            )
             for (start, end), key in zip(spans, keys, strict=False)
         ],
         typed={name: values[-1] for name, values in typed.items() if values},

@@ -7,6 +7,7 @@ from typing import Any, Self
 import pydantic
 
 from metis_review.errors import BadInputError
+from metis_review.records.models import Record
 from metis_review.rules.settlement import Response
 from pipeline.contracts import Span
 from pipeline.rubric import Field
@@ -49,10 +50,10 @@ class Statement:
             raise BadInputError("Choose an answer first.")
         return canonical_values(field, self.values)
 
-    def evidence(self, text: str) -> list[dict[str, Any]]:
-        if any(not 0 <= start < end <= len(text) for start, end in self.spans):
+    def evidence(self, record: Record) -> list[dict[str, Any]]:
+        if any(not 0 <= start < end <= len(record.text) for start, end in self.spans):
             raise BadInputError("A marked passage lies outside the record. Mark it again.")
-        return [quoted(text, span) for span in sorted(set(self.spans))]
+        return [record.cite(span) for span in sorted(set(self.spans))]
 
     def check_complete(self) -> None:
         """What finishing needs and locking does not."""
@@ -69,7 +70,3 @@ def canonical_values(field: Field, values: tuple[str, ...]) -> list[str]:
         return list(dict.fromkeys(map(field.canonical, values)))
     except ValueError as error:
         raise BadInputError(f"{field.name}: {error}.") from None
-
-
-def quoted(text: str, span: Span) -> dict[str, Any]:
-    return {"start": span.start, "end": span.end, "quote": text[span.start : span.end]}

@@ -6,7 +6,6 @@ from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.ledger.digests import digest
 from metis_review.ledger.recording import action, record
-from metis_review.records.actions import fingerprint
 from metis_review.records.models import Record
 from metis_review.reviews.actions.asking import Ask, open_questions
 from metis_review.reviews.models import Purpose
@@ -63,7 +62,7 @@ def store_variant(
         raise BadInputError("A sealed record, or one behind a wall, cannot be made into a test.")
     content = document.model_dump(include={"text", "title", "jurisdiction", "date"})
     # The key is shown to blind reviewers and to agents, so it tells nothing of the edit.
-    identity = digest([parent.key, content, origin["fields"], origin.get("steps")])
+    identity = digest([parent.key, parent.version, content, origin["fields"], origin.get("steps")])
     key = f"{parent.key[:KEPT_OF_KEY]}~{identity[:12]}"
     equal = Variant.objects.filter(parent=parent, record__key=key)
     if found := equal.select_related("record__matter", "parent").first():
@@ -77,7 +76,6 @@ def store_variant(
         source=parent.source,
         synthetic=True,
         stands_for_id=parent.real_id,
-        fingerprint=fingerprint(document.text),
     )
     variant = Variant.objects.create(**place, **origin, record=child, parent=parent)
     record(actor, "variant.made", variant, [child, variant], record=child.pk, parent=parent.pk)

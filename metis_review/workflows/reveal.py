@@ -8,6 +8,7 @@ from typing import Any
 from metis_review.accounts.actor import Actor
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import history, valid_gold
+from metis_review.records.models import Record
 from metis_review.reviews.access import ruling_closed
 from metis_review.reviews.forms import response_key
 from metis_review.reviews.models import Judgment, Purpose, Question
@@ -32,6 +33,8 @@ SHOWN_ANYWAY = (Kind.REJECTED, Kind.ABSTAINED, Kind.CANDIDATE, Kind.NO_ANSWER)
 class Citation:
     quote: str
     span: str  # empty when the quote is not in the record
+    page: int | None = None
+    unchecked: bool = False  # it may be on a scanned page all the same
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Reveal:
 
 def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
     """Taking the locked judgment as an argument is what keeps this from being called too soon."""
-    field, text = current_rubric(actor).rubric.field(question.field), question.record.text
+    field = current_rubric(actor).rubric.field(question.field)
     attempts = attempts_on(question).select_related("candidate").defer("retrieved", "metadata")
     earlier = list(history(question))
     situation = Situation(question, field, standing_among(attempts), next(iter(earlier), None))
@@ -86,13 +89,15 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
             MachineAnswer(
                 attempt,
                 attempt.answered and field.allows(initial.values, attempt.label),
-                _citations(text, attempt.evidence),
+                _citations(question.record, attempt.evidence),
                 ratings[attempt.pk],
                 signals[attempt.pk],
             )
             for attempt in reversed(situation.attempts[-MOST_MACHINES:])
         ],
-        peers=[(peer, _citations(text, peer.evidence)) for peer in _peers(question, initial)],
+        peers=[
+            (peer, _citations(question.record, peer.evidence)) for peer in _peers(question, initial)
+        ],
         earlier=earlier,
         related=list(related.order_by("-id")[:RELATED_CASES]),
         consequences={
@@ -115,12 +120,16 @@ def _peers(question: Question, initial: Judgment) -> list[Judgment]:
     ]
 
 
-def _citations(text: str, evidence: list[dict[str, Any]]) -> list[Citation]:
-    found = ((each, locate(text, Evidence.model_validate(each))) for each in evidence)
+def _citations(record: Record, evidence: list[dict[str, Any]]) -> list[Citation]:
+    found = ((each, locate(record.text, Evidence.model_validate(each))) for each in evidence)
     return [
-        Citation(text[span.start : span.end], f"{span.start}-{span.end}")
+        Citation(
+            record.text[span.start : span.end],
+            f"{span.start}-{span.end}",
+            record.page_of(span.start),
+        )
         if span
-        else Citation(each.get("quote") or "", "")
+        else Citation(each.get("quote") or "", "", unchecked=bool(record.scanned_pages))
         for each, span in found
     ]
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import migrations
 
 from metis_review.database.roles import CUSTODY, ORDINARY
+from metis_review.database.sealing import NO_SEALED_MATTERS
 
 
 def create_roles(_apps: Any, editor: Any) -> None:
@@ -28,6 +29,7 @@ class Migration(migrations.Migration):
             """,
             migrations.RunSQL.noop,
         ),
+        migrations.RunSQL(NO_SEALED_MATTERS, "DROP VIEW sealed_matters"),
     ]
     # These tables' policies and rights name the roles.
     run_before = [("ledger", "0001_initial"), ("accounts", "0001_initial")]

@@ -11,8 +11,9 @@ from metis_review.gold.queries import gold_by_case
 from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.recording import action, record
 from metis_review.records.importing import ImportReport, import_in_batches, owe_examination
+from metis_review.records.models import Record
 from metis_review.records.queries import RecordsByKey
-from metis_review.reviews.statements import canonical_values, quoted
+from metis_review.reviews.statements import canonical_values
 from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.rules.authority import Action
 from pipeline.contracts import Evidence
@@ -71,7 +72,7 @@ def import_labels(
                     "allowed": canonical_values(
                         field, (*filter(None, [line.label]), *line.allowed)
                     ),
-                    "evidence": [_located(subject.text, each) for each in line.evidence],
+                    "evidence": [_located(subject, each) for each in line.evidence],
                     "rationale": line.rationale,
                 }
                 earlier = new.get(key) or known.get(key)
@@ -113,13 +114,13 @@ def _says_the_same(earlier: Label, content: dict[str, Any]) -> bool:
     return same_values and all(getattr(earlier, name) == value for name, value in given.items())
 
 
-def _located(text: str, evidence: Evidence) -> dict[str, Any]:
+def _located(subject: Record, evidence: Evidence) -> dict[str, Any]:
     """A quote that is not in the record is kept as it was given, without offsets to trust."""
-    if span := locate(text, evidence):
-        return quoted(text, span)
+    if span := locate(subject.text, evidence):
+        return subject.cite(span)
     if evidence.quote:
-        return {"quote": evidence.quote}
+        return {"quote": evidence.quote} | ({"unchecked": True} if subject.scanned_pages else {})
     raise BadInputError(
         f"The evidence {evidence.start} to {evidence.end} lies outside the record, "
-        f"which has {len(text)} characters."
+        f"which has {len(subject.text)} characters."
     )

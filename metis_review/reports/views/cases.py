@@ -5,6 +5,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.gold.queries import current_gold, history
 from metis_review.pages.gate import page
 from metis_review.records.access import access_record
+from metis_review.records.models import Original, Record
 from metis_review.records.typesetting import typeset
 from metis_review.reviews.access import closed_to, ruling_closed
 from metis_review.reviews.queries import open_questions
@@ -20,9 +21,12 @@ def record(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     by_field = {version.field: version for version in gold if actor.may(Action.READ_DECISIONS)}
     asked = set(open_questions(actor).filter(record=found).values_list("field", flat=True))
     fields = current_rubric(actor).rubric.fields
+    versions = Record.objects.filter(project=actor.project, key=found.key)
     context = {
         "subject": found,
         "record": typeset(found, around=0),
+        "original": Original.objects.filter(record=found).defer("scanned_boxes").first(),
+        "versions": versions.values("pk", "version", "created_at").order_by("-version"),
         "cases": [(field, by_field.get(field.id), field.id in asked) for field in fields],
     }
     return render(request, "records/record.html", context)

@@ -162,7 +162,7 @@ def _judgment(actor: Actor, question: Question, duty: Action, statement: Stateme
         rubric=version,
         response=statement.response.value,
         values=statement.canonical_values(version.rubric.field(question.field)),
-        evidence=statement.evidence(question.record.text) if statement.spans else [],
+        evidence=statement.evidence(question.record) if statement.spans else [],
         found_nothing=statement.found_nothing,
         note=statement.note,
         simulated=actor.simulated,

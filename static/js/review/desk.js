@@ -6,6 +6,7 @@ import { restore } from "./drafts.js";
 import { markSelection } from "./evidence.js";
 import { find } from "./find.js";
 import { listen } from "./keys.js";
+import "./pages.js";
 import * as reader from "./reader.js";
 
 let shown;

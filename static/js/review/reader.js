@@ -9,6 +9,7 @@ let current = null;
 
 export const text = () => one(".reader .text");
 const passages = () => all("[data-passage]").map((each) => each.dataset.passage);
+const evidence = () => all("[name=span]:checked").map((box) => box.value);
 
 export function highlight(name, ranges, priority) {
   const marks = new Highlight(...ranges);
@@ -22,6 +23,7 @@ export function scrollTo(range) {
   if (box.top < frame.top + 20 || box.bottom > frame.bottom - 20) {
     scroller.scrollTop += box.top - frame.top - frame.height / 4;
   }
+  document.dispatchEvent(new CustomEvent("reader:moved", { detail: range }));
 }
 
 /** Where in the scrolling pane a rectangle of the window lies. */
@@ -33,10 +35,9 @@ export function inPane({ top, left }) {
 
 export function paint() {
   const ranges = (spans) => spans.map((span) => rangeOf(text(), span));
-  const marked = all("[name=span]:checked").map((box) => box.value);
   highlight("passage", ranges(passages()), 1);
   highlight("current", ranges(current ? [current] : []), 2);
-  highlight("evidence", ranges(marked), 3);
+  highlight("evidence", ranges(evidence()), 3);
 
   const at = passages().indexOf(current);
   const count = passages().length;
@@ -65,6 +66,9 @@ export function goTo(span) {
   paint();
   if (span) scrollTo(rangeOf(text(), span));
 }
+
+/** The passages and the evidence, each once. */
+export const markedSpans = () => [...new Set([current, ...passages(), ...evidence()].filter(Boolean))];
 
 export function step(by) {
   const spans = passages();

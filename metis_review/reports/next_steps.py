@@ -1,22 +1,17 @@
 """What someone could usefully do next, other than answer a question. Home lists these."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from metis_review.accounts.actor import Actor
+from metis_review.pages.steps import Step
+from metis_review.reports import oversight
 from metis_review.rules.authority import Action
 
-
-@dataclass(frozen=True)
-class Step:
-    what: str
-    why: str
-    verb: str
-    url: str
-
-
 # Each is offered to those who may do its action, in this order. They run on every visit to Home.
-SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = []
+SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = [
+    (Action.MANAGE_PEOPLE, oversight.team_steps),
+    (Action.READ_LEDGER, oversight.ledger_steps),
+]
 
 
 def next_steps(actor: Actor) -> list[Step]:

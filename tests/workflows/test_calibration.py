@@ -24,7 +24,8 @@ def test_everyone_labels_the_same_case_and_nobody_sees_an_answer_until_all_have(
     firm.answer("paralegal-b", "supported")
 
     page = firm.client("attorney").get(firm.url("calibration")).text
-    assert f"{firm.username('paralegal-a')}: <strong>supported" in page
+    assert "<strong>insufficient</strong> (you); <strong>supported</strong>;" in page
+    assert firm.username("paralegal-a") not in page
     assert firm.offered("attorney", Lane.ADJUDICATION) == [question]
 
 

@@ -49,9 +49,8 @@ def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
             )
             return redirect(url_for(actor, "calibration"))
     owed = Slot.objects.filter(project=actor.project, started=True, reserved_for__isnull=False)
-    blind = Judgment.objects.filter(stage=Stage.INITIAL, duty=Action.VERIFY).select_related(
-        "reviewer"
-    )
+    # In no person's order, and with no names: the attorney may yet adjudicate these.
+    blind = Judgment.objects.filter(stage=Stage.INITIAL, duty=Action.VERIFY).order_by("values")
     questions = (
         visible(actor, Question.objects.filter(purpose=Purpose.CALIBRATION))
         .annotate(
@@ -59,7 +58,7 @@ def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
         )
         .select_related("record")
         .defer("record__text")
-        .prefetch_related(Prefetch("judgments", blind.order_by("reviewer__username"), "blind"))
+        .prefetch_related(Prefetch("judgments", blind, "blind"))
     )
     listed = paged(request, questions.order_by("-id"))
     context = {

@@ -1,0 +1,22 @@
+def test_an_auditor_is_led_to_verify_the_chain_and_sees_the_result(firm):
+    auditor = firm.client("auditor")
+    assert "Verify the ledger" in auditor.get(firm.url("home")).text
+
+    auditor.post(firm.url("verification"))
+    firm.work()
+
+    assert "entries were whole" in auditor.get(firm.url("ledger")).text
+    assert "Verify the ledger" not in auditor.get(firm.url("home")).text
+
+
+def test_a_questions_history_names_its_steps_and_gives_no_answer_away(firm):
+    question = firm.ask("a")
+    firm.answer("paralegal", "supported", note="blue heron")
+
+    page = firm.client("auditor").get(firm.url("ledger", kind="question", id=question.pk)).text
+    table = page.partition("<tbody>")[2]
+
+    assert "Blind answer locked" in table
+    assert "Final answer given" in table
+    assert "blue heron" not in page
+    assert "supported" not in table

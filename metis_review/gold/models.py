@@ -10,6 +10,7 @@ from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.decisions.models import Decision, Ruling, Standing
 from metis_review.ledger.models import Attested
 from metis_review.records.models import OnCase
+from metis_review.rubrics.models import RubricVersion
 
 
 class MadeBy(models.TextChoices):
@@ -48,6 +49,14 @@ class GoldVersion(Ruling):
             models.Index(fields=["project", "id"], name="gold_in_order"),
             models.Index(
                 fields=["expires_on"], condition=Q(expires_on__isnull=False), name="gold_by_expiry"
+            ),
+            # The list's filters, each of which may pick a few labels out of a million.
+            models.Index(fields=["project", "id"], condition=Q(number__gt=1), name="revised_gold"),
+            models.Index(
+                fields=["project", "id"], condition=Q(decision__isnull=False), name="decided_gold"
+            ),
+            models.Index(
+                fields=["project", "id"], condition=~Q(standing="answered"), name="unanswered_gold"
             ),
         ]
         triggers = [
@@ -91,3 +100,42 @@ class ModelLabel(OnCase, Attested):
     class Meta(Attested.Meta):
         constraints = [HiddenWhenSealed()]
         indexes = [models.Index(fields=["record", "field"], name="model_labels_by_case")]
+
+
+class Snapshot(Attested):
+    """Gold as it stood at one moment. Versions never change, so the last id names them all."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    number = models.PositiveIntegerField()
+    name = models.TextField()
+    reason = models.TextField(blank=True)
+    last_version_id = models.BigIntegerField()
+    day = models.DateField()  # what had expired by this day is left out
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
+
+    class Meta(Attested.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="snapshot_numbered_once")
+        ]
+
+    @property
+    def title(self) -> str:
+        return f"Snapshot {self.number}: {self.name}"
+
+
+class Tally(models.Model):
+    """The worker's count of a snapshot's labels, and of each candidate's scores on them."""
+
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="tallies")
+    labels = models.PositiveBigIntegerField(default=0)  # so far, until it is finished
+    scores = models.JSONField(default=dict)  # by candidate id, then field, then score
+    last_attempt_id = models.BigIntegerField(default=0)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["snapshot"], condition=Q(finished_at=None), name="one_tally_at_a_time"
+            )
+        ]

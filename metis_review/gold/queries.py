@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Standing
-from metis_review.gold.models import GoldVersion
+from metis_review.gold.models import GoldVersion, Snapshot
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
 from metis_review.records.queries import superseded
@@ -23,6 +23,22 @@ def valid_gold(actor: Actor) -> QuerySet[GoldVersion]:
     """The versions that answers are scored against today."""
     answered = current_gold(actor).filter(~superseded(), standing=Standing.ANSWERED)
     return answered.exclude(expires_on__lte=timezone.localdate())
+
+
+def snapshot_gold(actor: Actor, snapshot: Snapshot) -> QuerySet[GoldVersion]:
+    """Each case's version in the snapshot. Unresolved and quarantined ones stay in it."""
+    return newest_at(actor, snapshot).exclude(expires_on__lte=snapshot.day)
+
+
+def newest_at(actor: Actor, snapshot: Snapshot) -> QuerySet[GoldVersion]:
+    """`current_gold` as it was when the snapshot was taken."""
+    by_then = GoldVersion.objects.filter(pk__lte=snapshot.last_version_id)
+    return visible(actor, by_then.exclude(Exists(by_then.filter(supersedes=OuterRef("pk")))))
+
+
+def project_snapshots(actor: Actor) -> QuerySet[Snapshot]:
+    """Newest first."""
+    return Snapshot.objects.filter(project=actor.project).order_by("-number")
 
 
 def history(case: OnCase) -> QuerySet[GoldVersion]:

@@ -7,6 +7,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain
+from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
@@ -26,10 +27,11 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "examine": _as_system(examine),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
+    "tally": _as_system(count_tally),
 }
 
-# These take minutes and mostly wait for a model, so the worker goes on with other work meanwhile.
-LENGTHY = {"run"}
+# These can take minutes, so the worker goes on with other work meanwhile.
+LENGTHY = {"run", "tally"}
 
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [send_digests, ask_expired_again]

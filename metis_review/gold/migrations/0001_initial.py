@@ -228,6 +228,78 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("salt", models.UUIDField(default=uuid.uuid4)),
+                ("number", models.PositiveIntegerField()),
+                ("name", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                ("last_version_id", models.BigIntegerField()),
+                ("day", models.DateField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "rubric",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="rubrics.rubricversion",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("labels", models.PositiveBigIntegerField(default=0)),
+                ("scores", models.JSONField(default=dict)),
+                ("last_attempt_id", models.BigIntegerField(default=0)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tallies",
+                        to="gold.snapshot",
+                    ),
+                ),
+            ],
+        ),
         pgtrigger.migrations.AddTrigger(
             model_name="labelimport",
             trigger=pgtrigger.compiler.Trigger(
@@ -257,6 +329,28 @@ class Migration(migrations.Migration):
                 condition=models.Q(("expires_on__isnull", False)),
                 fields=["expires_on"],
                 name="gold_by_expiry",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldversion",
+            index=models.Index(
+                condition=models.Q(("number__gt", 1)), fields=["project", "id"], name="revised_gold"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldversion",
+            index=models.Index(
+                condition=models.Q(("decision__isnull", False)),
+                fields=["project", "id"],
+                name="decided_gold",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldversion",
+            index=models.Index(
+                condition=models.Q(("standing", "answered"), _negated=True),
+                fields=["project", "id"],
+                name="unanswered_gold",
             ),
         ),
         migrations.AddConstraint(
@@ -349,6 +443,35 @@ class Migration(migrations.Migration):
                     table="gold_modellabel",
                     when="BEFORE",
                 ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="snapshot",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="snapshot_numbered_once"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="snapshot",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="7c317c118942a5f3da9d0640fc2410aae84e8a39",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_14acb",
+                    table="gold_snapshot",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("finished_at", None)),
+                fields=("snapshot",),
+                name="one_tally_at_a_time",
             ),
         ),
     ]

@@ -1,0 +1,57 @@
+from django.utils import timezone
+
+from metis_review.accounts.actor import Actor
+from metis_review.database import locks
+from metis_review.database.custody import custody
+from metis_review.errors import BadInputError
+from metis_review.gold.models import GoldVersion, Snapshot, Tally
+from metis_review.gold.queries import project_snapshots
+from metis_review.ledger.recording import action, record
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action
+from metis_review.work.actions import owe
+
+
+@action
+def take_snapshot(actor: Actor, name: str, reason: str = "") -> Snapshot:
+    """Sealed gold is frozen too, and is read from the snapshot only in custody."""
+    actor.require(Action.FREEZE_GOLD)
+    if not name.strip():
+        raise BadInputError("Give the snapshot a name, such as “Before the March release”.")
+    # Waits for gold that is being written, whose lower id would otherwise join the snapshot later.
+    locks.take(locks.Lock.CASES, actor.project_id)
+    versions = GoldVersion.objects.filter(project=actor.project).order_by("-id")
+    with custody():
+        last_version_id = versions.values_list("pk", flat=True).first()
+    previous = project_snapshots(actor).first()
+    snapshot = Snapshot.objects.create(
+        project=actor.project,
+        number=previous.number + 1 if previous else 1,
+        name=name.strip(),
+        reason=reason,
+        last_version_id=last_version_id or 0,
+        day=timezone.localdate(),
+        rubric=current_rubric(actor),
+        author_id=actor.user_id,
+    )
+    _owe_tally(snapshot)
+    record(actor, "snapshot.taken", snapshot, number=snapshot.number)
+    return snapshot
+
+
+@action
+def start_tally(actor: Actor, snapshot: Snapshot) -> None:
+    actor.require(Action.READ_RESULTS)
+    _owe_tally(snapshot)
+
+
+@action
+def cancel_tally(actor: Actor, snapshot: Snapshot) -> None:
+    actor.require(Action.READ_RESULTS)
+    snapshot.tallies.filter(finished_at=None).delete()
+
+
+def _owe_tally(snapshot: Snapshot) -> None:
+    tally, is_new = Tally.objects.get_or_create(snapshot=snapshot, finished_at=None)
+    if is_new:
+        owe(snapshot.project_id, "tally", tally_id=tally.pk)

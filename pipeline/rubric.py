@@ -157,6 +157,20 @@ class Rule(Part):
     tags: tuple[Identifier, ...] = ()
     severity: Severity = Severity.MEDIUM
     check: RuleCheck | None = None
+    jurisdiction: Wording = ""  # the rules that name one are its authority bundle
+
+    @pydantic.model_validator(mode="after")
+    def _is_checked_everywhere_or_nowhere(self) -> Self:
+        if self.check and self.jurisdiction:
+            raise ValueError(f"rule {self.id} holds in one jurisdiction, so it can have no check")
+        return self
+
+    @property
+    def in_full(self) -> str:
+        """As reviewers and agents read it."""
+        return (
+            f"Under the law of {self.jurisdiction}: {self.text}" if self.jurisdiction else self.text
+        )
 
     def governs(self, field_id: str) -> bool:
         return not self.fields or field_id in self.fields
@@ -189,3 +203,7 @@ class Rubric(Part):
 
     def rules_for(self, field_id: str) -> list[Rule]:
         return [rule for rule in self.rules if rule.governs(field_id)]
+
+    def jurisdictions(self, field_id: str) -> list[str]:
+        """Those that have an authority bundle for the field."""
+        return sorted({rule.jurisdiction for rule in self.rules_for(field_id)} - {""})

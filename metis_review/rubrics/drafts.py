@@ -78,6 +78,7 @@ class RuleDraft(Draft):
     tags: list[str] = []
     fields: list[str] = []
     check: str = ""
+    jurisdiction: str = ""
     fixed: bool = False  # decisions may cite it by name, so it cannot be renamed
 
     @classmethod
@@ -90,6 +91,7 @@ class RuleDraft(Draft):
             tags=list(rule.tags),
             fields=list(rule.fields),
             check=rule.check.label if rule.check else "",
+            jurisdiction=rule.jurisdiction,
             fixed=fixed,
         )
 

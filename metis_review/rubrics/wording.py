@@ -143,6 +143,7 @@ def _rule(
                 fields=tuple(ids[key] for key in keys),
                 tags=tuple(draft.tags),
                 severity=draft.severity,
+                jurisdiction=draft.jurisdiction,
                 check=RuleCheck(when="none-stated", label=check) if check else None,
             )
     return None

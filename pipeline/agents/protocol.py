@@ -78,7 +78,7 @@ def case(rubric: Rubric, document: Document, field: Field) -> dict[str, Any]:
         "record": document.model_dump(mode="json"),
         "field": field.model_dump(mode="json"),
         "instructions": rubric.instructions,
-        "rules": [{"id": rule.id, "text": rule.text} for rule in rubric.rules_for(field.id)],
+        "rules": [{"id": rule.id, "text": rule.in_full} for rule in rubric.rules_for(field.id)],
     }
 
 

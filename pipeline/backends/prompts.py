@@ -110,4 +110,5 @@ def _field(field: Field) -> dict[str, Any]:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    return rule.model_dump(mode="json", include={"id", "text", "fields"}, exclude_defaults=True)
+    shown = rule.model_dump(mode="json", include={"id", "text", "fields"}, exclude_defaults=True)
+    return shown | {"text": rule.in_full}

@@ -18,9 +18,7 @@ class Piece(NamedTuple):
 
 def pieces(before: str, after: str) -> Iterator[Piece]:
     for old, new in _aligned(SENTENCE_END.split(before), SENTENCE_END.split(after)):
-        old_words, new_words = (TOKEN.findall(old), TOKEN.findall(new)) if old != new else ([], [])
-        comparable = 0 < max(len(old_words), len(new_words)) <= MOST_WORDS
-        for was, now in _joined(_aligned(old_words, new_words)) if comparable else [(old, new)]:
+        for was, now in [(old, new)] if old == new else _by_word(old, new):
             found = [Piece("removed", was), Piece("added", now)]
             yield from (p for p in ([Piece("same", was)] if was == now else found) if p.text)
 
@@ -39,6 +37,16 @@ def hunks(before: str, after: str) -> list[list[Piece]]:
         found[-1] += [Piece("same", same) if found[-1] else _tail(same), piece]
         same = ""
     return [*found[:-1], [*found[-1], _head(same)]] if found[-1] else []
+
+
+def _by_word(old: str, new: str) -> list[tuple[str, str]]:
+    """Texts that share only stray words read better as one replacing the other."""
+    old_words, new_words = TOKEN.findall(old), TOKEN.findall(new)
+    if max(len(old_words), len(new_words)) > MOST_WORDS:
+        return [(old, new)]
+    pairs = _joined(_aligned(old_words, new_words))
+    shared = sum(len(was) for was, now in pairs if was == now)
+    return pairs if 2 * shared >= min(len(old), len(new)) else [(old, new)]
 
 
 def _aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -40,16 +40,21 @@ class Draft:
 
 
 def make(source: Source, recipe: Recipe, seed: int = 0) -> Draft | None:
-    """None if a step does not apply. The same source, recipe and seed give the same draft."""
-    current, changes = source, []
+    """Of the steps that apply, if any do. Without a model, the same input gives the same draft."""
+    current, applied, changes = source, [], []
     for step in recipe:
         change = step.change(current, Random(f"{seed} {source.document.id} {step.id}"))
         if change is None or (result := current.after(change)).document == current.document:
-            return None
+            continue
         current = result
+        applied.append(step)
         changes.append(change)
+    if not changes:
+        return None
     worst = max(changes, key=lambda change: list(Validity).index(change.validity))
-    return Draft(source, recipe, current.document, worst.validity, worst.fault or worst.doubt)
+    return Draft(
+        source, tuple(applied), current.document, worst.validity, worst.fault or worst.doubt
+    )
 
 
 def recipes(tags: Collection[str]) -> list[Recipe]:
@@ -101,7 +106,7 @@ class _Family:
             if effect == Effect.UNKNOWN and to_relabel >= MOST_TO_RELABEL:
                 continue
             draft = make(source, recipe, self._seed)
-            if draft is None or _content(draft) in map(_content, self.drafts):
+            if draft is None or any(_repeats(draft, d) for d in (*self.drafts, *self.doubtful)):
                 continue
             if draft.validity == Validity.VALID:
                 self.drafts.append(draft)
@@ -111,6 +116,11 @@ class _Family:
 
 def _root(source: Source) -> str:
     return source.document.matter or source.document.id
+
+
+def _repeats(one: Draft, other: Draft) -> bool:
+    same_recipe = one.source is other.source and one.recipe == other.recipe
+    return same_recipe or _content(one) == _content(other)
 
 
 def _content(draft: Draft) -> tuple[object, ...]:

@@ -1,5 +1,7 @@
 """Could the rest of a record still answer the question, once its deciding passages are changed?"""
 
+import re
+
 from pipeline.text.bm25 import BM25
 from pipeline.text.terms import stems
 from pipeline.variants.transformation import Source
@@ -7,9 +9,13 @@ from pipeline.variants.transformation import Source
 # How well another sentence may match, as a share of the deciding one's match.
 LIKE_THE_QUESTION = 0.6
 LIKE_THE_PASSAGE = 0.4
+REASONING = re.compile(r"\bv\.\s[A-Z]|\b(?:finds|concludes|holds)\sthat\b")
+STEPS_OF_A_REASONED_DECISION = 3
 
 
 def rival_doubt(source: Source) -> str:
+    if len(REASONING.findall(source.text)) >= STEPS_OF_A_REASONED_DECISION:
+        return "A reasoned decision often says or implies the same thing in other words."
     deciding = set(source.deciding)
     index = BM25(stems(source.at(clause.span)) for clause in source.clauses)
     field = source.field

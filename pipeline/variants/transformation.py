@@ -1,5 +1,6 @@
 """What a transformation is given, and what it gives back."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -10,12 +11,15 @@ from pipeline.contracts import Document, Span
 from pipeline.providers.model import Model
 from pipeline.rubric import Field, Rubric
 from pipeline.text.clauses import Clause, clauses
+from pipeline.text.paragraphs import MARKER, blocks
 from pipeline.text.search import search
 from pipeline.variants.contracts import Effect, Validity
 
 SEARCHED = 3
+NUMBER = re.compile(rf"(?:(?:{MARKER})\s+)+")
 
 _clauses = lru_cache(maxsize=8)(clauses)
+_blocks = lru_cache(maxsize=8)(blocks)
 
 
 class Edit(NamedTuple):
@@ -86,6 +90,14 @@ class Source:
 
     def at(self, span: Span) -> str:
         return self.text[span.start : span.end]
+
+    def unnumbered(self, span: Span) -> Span:
+        """A clause keeps its number, so that the numbering and cross-references hold."""
+        number = NUMBER.match(self.text, *span)
+        return Span(number.end(), span.end) if number else span
+
+    def paragraph_at(self, position: int) -> str:
+        return self.at(next(block for block in _blocks(self.text) if block.end > position))
 
     def after(self, change: Change) -> "Source":
         edits = sorted(change.edits)

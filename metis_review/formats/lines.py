@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import pydantic
@@ -65,6 +66,8 @@ Key = Annotated[
     str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
 ]
 Count = Annotated[int, pydantic.Field(ge=0, le=limits.INTEGER)]
+Day = Annotated[datetime.date, pydantic.BeforeValidator(_as_date)]
+Repeat = Annotated[int, pydantic.Field(ge=1, le=limits.INTEGER)]
 Trimmed = Annotated[str, pydantic.AfterValidator(str.strip)]
 Label = Annotated[Trimmed, pydantic.BeforeValidator(_as_label)]
 Citation = Annotated[
@@ -136,7 +139,7 @@ class RecordLine(Line):
     title: Trimmed = ""
     doc_type: Trimmed = ""
     jurisdiction: Trimmed = ""
-    date: Annotated[datetime.date, pydantic.BeforeValidator(_as_date)] | None = None
+    date: Day | None = None
     source: Trimmed = ""
 
     @property
@@ -170,7 +173,9 @@ class OutputLine(CaseLine, Answer):
     status: Annotated[Status, ANY_SPELLING] | None = None
     calls: Count | None = None
     tokens: Count = 0
-    repeat: Annotated[int, pydantic.Field(ge=1, le=limits.INTEGER)] = 1
+    cost: Annotated[Decimal, pydantic.Field(ge=0, le=limits.DOLLARS)] = Decimal(0)
+    repeat: Repeat = 1
+    candidate: Trimmed = ""  # as an export of every candidate names it
 
     @classmethod
     def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -187,6 +192,28 @@ class RatingLine(CaseLine):
     reason: Trimmed = ""
     evidence: Citations = ()
     probability: Annotated[float, pydantic.Field(ge=0, le=1)] | None = None
+    repeat: Repeat | None = None  # by default, the attempt that stands
+
+
+class Package(pydantic.BaseModel):
+    """What exported gold holds beside its label, and keeps when it is imported again."""
+
+    model_config = pydantic.ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    source: str = ""
+    found_nothing: bool = False
+    jurisdiction: str = ""
+    applies_from: Day | None = None
+    applies_until: Day | None = None
+    expires_on: Day | None = None
+    simulated: bool = False
+
+
+# These describe exported gold's place in the project that it came from.
+LEFT_BEHIND = {
+    *("version", "rubric_version", "reason", "decision", "imported"),
+    *("kind", "abstention_acceptable"),
+}
 
 
 class LabelLine(CaseLine):
@@ -194,6 +221,15 @@ class LabelLine(CaseLine):
     allowed: Annotated[tuple[Label, ...], ONE_OR_MORE] = ()
     evidence: Citations = ()
     rationale: Trimmed = ""
+    gold_package: Package = Package()
+
+    @classmethod
+    def _completed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Only in our own export do `source` and the like mean what we mean by them."""
+        if not given.keys() >= {"abstention_acceptable", "rubric_version"}:
+            return given
+        ours = LEFT_BEHIND | Package.model_fields.keys()
+        return {key: given[key] for key in given if key not in ours} | {"gold_package": given}
 
     @pydantic.model_validator(mode="after")
     def _has_a_label(self) -> Self:

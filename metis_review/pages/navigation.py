@@ -44,6 +44,9 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Settings": [
         ("Policy", "policy", {Action.MANAGE_POLICY}),
     ],
+    "Exports": [
+        ("Exports", "exports", {Action.READ_RECORDS, Action.READ_RESULTS, Action.READ_DECISIONS}),
+    ],
 }
 
 

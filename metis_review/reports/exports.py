@@ -1,17 +1,21 @@
-"""Each kind of export as a stream of plain rows, in a stable order."""
+"""Each kind of export as plain rows, in a stable order.
 
-from collections.abc import Callable, Iterator
+Rows are read a page at a time, by key. A database cursor would have to be held outside a
+transaction, and PostgreSQL computes all of such a cursor before it gives the first row.
+"""
+
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
-from more_itertools import chunked
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
+from metis_review.formats.writing import Format, write
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.models import Entry
-from metis_review.records.models import OnCase
+from metis_review.records.models import Record
 from metis_review.records.queries import project_records, superseded
 from metis_review.reviews.access import (
     answers_closed,
@@ -22,14 +26,14 @@ from metis_review.reviews.access import (
 from metis_review.reviews.models import Judgment, Question
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
-from metis_review.runs.models import ANSWER_COLUMNS, Attempt, Candidate, Signal
+from metis_review.runs.models import ANSWER_COLUMNS, Attempt, Candidate, Rating, Signal
 from metis_review.variants.access import readable_variants
 from pipeline.variants.contracts import Effect
 
 Row = dict[str, Any]
-R = TypeVar("R", bound=OnCase)
+Rows = dict[int, Row]  # by their position in the export
 
-BATCH = 2000
+FIRST_PAGE = 50  # small, so that a download starts at once
 
 
 @dataclass(frozen=True)
@@ -38,48 +42,92 @@ class Selection:
     variants: bool = False
 
 
-def records(actor: Actor, selection: Selection) -> Iterator[Row]:
+class Window(NamedTuple):
+    after: int
+    size: int
+
+    def of(self, rows: QuerySet[Any], *names: str, **renamed: Any) -> Rows:
+        keys = (*renamed, *names)
+        later = rows.filter(pk__gt=self.after).order_by("pk")
+        found = later.values_list(*renamed.values(), *names, "pk")[: self.size]
+        return {values[-1]: dict(zip(keys, values, strict=False)) for values in found}
+
+    def of_cases(self, rows: QuerySet[Any], *names: str, **renamed: Any) -> Rows:
+        # A join would tempt PostgreSQL to read every record for each page.
+        key = Subquery(Record.objects.filter(pk=OuterRef("record_id")).values("key"))
+        return self.of(rows, *names, record=key, field="field", **renamed)
+
+
+RECORD = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metadata")
+
+
+def records(actor: Actor, selection: Selection, window: Window) -> Rows:
     rows = project_records(actor, variants=selection.variants)
-    names = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metadata")
-    return _rows(rows, *names, batch=200, id="key", matter="matter__key")
+    return window.of(rows, *RECORD, id="key", matter="matter__key")
 
 
-def outputs(actor: Actor, selection: Selection) -> Iterator[Row]:
+OUTPUT = (*ANSWER_COLUMNS, "repeat", "metadata")
+OPTIONAL = ("status", "ambiguous", "rule", "tokens", "seconds", "cost")
+
+
+def outputs(actor: Actor, selection: Selection, window: Window) -> Rows:
     attempts = readable_answers(actor, Attempt.objects.exclude(superseded()))
     if selection.candidate:
         attempts = attempts.filter(candidate=selection.candidate)
     if not selection.variants:
         attempts = attempts.filter(record__synthetic=False)
     named = {} if selection.candidate else {"candidate": "candidate__name"}
-    for row in _case_rows(attempts, *ANSWER_COLUMNS, "repeat", "metadata", **named):
+    rows = window.of_cases(attempts, *OUTPUT, **named)
+    for row in rows.values():
         row["cost"] = float(row["cost"])
-        yield {name: value for name, value in row.items() if value or name not in OPTIONAL}
+        for name in [name for name in OPTIONAL if not row[name]]:
+            del row[name]
+        if row["calls"] is None:
+            del row["calls"]
+    return rows
 
 
-OPTIONAL = {"status", "ambiguous", "rule", "calls", "tokens", "seconds", "cost"}
+RATING = ("criterion", "verdict", "reason", "evidence", "probability", "metadata")
 
 
-def signals(actor: Actor, selection: Selection) -> Iterator[Row]:
-    rows = readable_answers(actor, Signal.objects.all())
-    if selection.candidate:
-        rows = rows.filter(attempt__candidate=selection.candidate)
-    names = ("id", "kind", "source", "detail", "tags", "severity", "created_at")
-    return _case_rows(rows, *names, candidate="attempt__candidate__name")
+def ratings(actor: Actor, selection: Selection, window: Window) -> Rows:
+    rows = _about_attempts(actor, selection, Rating.objects.all())
+    rated = {"candidate": "attempt__candidate__name", "repeat": "attempt__repeat"}
+    return window.of_cases(rows, *RATING, **rated, judge="judge__name")
 
 
-def variants(actor: Actor, _selection: Selection) -> Iterator[Row]:
-    names = ("steps", "fields", "tags", "effect", "validity", "note")
-    paths = {"id": "record__key", "text": "record__text", "parents": "parent__key"}
-    for row in _rows(readable_variants(actor), *names, batch=200, root="matter__key", **paths):
-        yield row | {"parents": [row["parents"]], "contract": Effect(row["effect"]).contract.value}
+SIGNAL = ("id", "kind", "source", "detail", "tags", "severity", "created_at")
 
 
-def questions(actor: Actor, _selection: Selection) -> Iterator[Row]:
-    rows = readable_answers(actor, Question.objects.all())
-    names = ("id", "state", "purpose", "severity", "tags", "priority", "due_at", "passages")
-    for row in _case_rows(rows, *names, "waits_because", "created_at"):
-        passages = [{"start": start, "end": end} for start, end in row["passages"]]
-        yield row | {"passages": passages, "required": row["due_at"] is not None}
+def signals(actor: Actor, selection: Selection, window: Window) -> Rows:
+    rows = _about_attempts(actor, selection, Signal.objects.all())
+    return window.of_cases(rows, *SIGNAL, candidate="attempt__candidate__name")
+
+
+VARIANT = ("steps", "fields", "tags", "effect", "validity", "note")
+
+
+def variants(actor: Actor, _selection: Selection, window: Window) -> Rows:
+    renamed = {"id": "record__key", "text": "record__text", "parents": "parent__key"}
+    rows = window.of(readable_variants(actor), *VARIANT, **renamed, root="matter__key")
+    for row in rows.values():
+        row["contract"] = Effect(row["effect"]).contract.value
+        row["parents"] = [row["parents"]]
+    return rows
+
+
+QUESTION = (
+    *("id", "state", "purpose", "severity", "tags", "priority", "due_at", "passages"),
+    *("waits_because", "created_at"),
+)
+
+
+def questions(actor: Actor, _selection: Selection, window: Window) -> Rows:
+    rows = window.of_cases(readable_answers(actor, Question.objects.all()), *QUESTION)
+    for row in rows.values():
+        row["passages"] = [{"start": start, "end": end} for start, end in row["passages"]]
+        row["required"] = row["due_at"] is not None
+    return rows
 
 
 RULING = (
@@ -87,81 +135,197 @@ RULING = (
     *("applies_from", "applies_until", "expires_on", "simulated"),
 )
 DECISION = (
+    *RULING,
     *("id", "question", "standing", "basis", "supersedes", "rules", "tags", "severity"),
     *("rejected_interpretation", "prohibited_inference", "unresolved_facts", "follow_up_tests"),
+    "created_at",
 )
+JUDGMENT = ("id", "role", "duty", "response", "values", "note", "change_reason", "exposed")
 
 
-def decisions(actor: Actor, _selection: Selection) -> Iterator[Row]:
-    rows = readable_rulings(actor, Decision.objects.annotate(closed=answers_closed(actor)))
-    names = (*DECISION, *RULING, "created_at", "judgment_ids", "closed")
-    for batch in chunked(_case_rows(rows, *names, rubric_version="rubric__number"), BATCH):
-        judgments = _judgments([pk for row in batch for pk in row["judgment_ids"]])
-        for row in batch:
-            behind = [judgments[pk] for pk in row.pop("judgment_ids")]
-            yield _labelled(row | {"judgments": None if row.pop("closed") else behind})
+def decisions(actor: Actor, _selection: Selection, window: Window) -> Rows:
+    readable = readable_rulings(actor, Decision.objects.annotate(closed=answers_closed(actor)))
+    names = (*DECISION, "judgment_ids", "closed")
+    rows = window.of_cases(readable, *names, rubric_version="rubric__number")
+    ids = [pk for row in rows.values() for pk in row["judgment_ids"]]
+    judgments = Window(0, len(ids)).of(
+        Judgment.objects.filter(pk__in=ids),
+        *JUDGMENT,
+        name="reviewer__username",
+        authority_version="authority__number",
+        initial_response="initial__response",
+        initial_values="initial__values",
+    )
+    for row in rows.values():
+        behind = [judgments[pk] for pk in row.pop("judgment_ids")]
+        row["judgments"] = None if row.pop("closed") else behind
+        _label(row)
+    return rows
 
 
-def gold(actor: Actor, _selection: Selection) -> Iterator[Row]:
+GOLD = (*RULING, "reason", "decision", "metadata")
+
+
+def gold(actor: Actor, _selection: Selection, window: Window) -> Rows:
     fields = {field.id: field for field in current_rubric(actor).rubric.fields}
-    rows = valid_gold(actor).exclude(ruling_closed(actor))
-    renamed = {
-        "version": "number",
-        "rubric_version": "rubric__number",
-        "source": "imported__source",
+    rows = window.of_cases(
+        valid_gold(actor).exclude(ruling_closed(actor)),
+        *GOLD,
+        version="number",
+        rubric_version="rubric__number",
+        source="imported__source",
+    )
+    for row in rows.values():
+        field = fields.get(row["field"])  # gold outlasts a field that the rubric has dropped
+        row["kind"] = field and field.kind
+        row["abstention_acceptable"] = field and field.abstention in row["allowed"]
+        row["imported"] = row["decision"] is None
+        _label(row)
+    return rows
+
+
+ENTRY = ("project", "sequence", "at", "actor", "action", "subject", "facts", "covers", "previous")
+
+
+def ledger(actor: Actor, _selection: Selection, window: Window) -> Rows:
+    entries = Entry.objects.filter(project_id=actor.project_id, sequence__gt=window.after)
+    return {
+        entry.sequence: entry.content() | {"hash": entry.hash}
+        for entry in entries.order_by("sequence")[: window.size]
     }
-    for row in _case_rows(rows, *RULING, "reason", "decision", "metadata", **renamed):
-        field = fields[row["field"]]
-        derived = {"kind": field.kind, "abstention_acceptable": field.abstention in row["allowed"]}
-        yield _labelled(row | derived | {"imported": row["decision"] is None})
 
 
-def ledger(actor: Actor, _selection: Selection) -> Iterator[Row]:
-    entries = Entry.objects.filter(project_id=actor.project_id).order_by("sequence")
-    return (entry.content() | {"hash": entry.hash} for entry in entries.iterator(BATCH))
+@dataclass(frozen=True)
+class Export:
+    about: str
+    needs: Action
+    read: Callable[[Actor, Selection, Window], Rows]
+    columns: tuple[str, ...]
+    by_candidate: bool = False
+    largest_page: int = 2000
 
 
-EXPORTS: dict[str, tuple[Action, Callable[[Actor, Selection], Iterator[Row]]]] = {
-    "records": (Action.READ_RECORDS, records),
-    "outputs": (Action.READ_RESULTS, outputs),
-    "signals": (Action.READ_RESULTS, signals),
-    "variants": (Action.READ_RECORDS, variants),
-    "questions": (Action.READ_RESULTS, questions),
-    "decisions": (Action.READ_DECISIONS, decisions),
-    "gold": (Action.READ_DECISIONS, gold),
-    "ledger": (Action.READ_LEDGER, ledger),
+CASE = ("record", "field")
+EXPORTS = {
+    "gold": Export(
+        "The label in force for each case, with its evidence and its source.",
+        Action.READ_DECISIONS,
+        gold,
+        (
+            *(*CASE, "label", *GOLD, "version", "rubric_version", "source"),
+            *("kind", "abstention_acceptable", "imported"),
+        ),
+    ),
+    "decisions": Export(
+        "Every settled question, with the judgments behind it.",
+        Action.READ_DECISIONS,
+        decisions,
+        (*CASE, "label", *DECISION, "rubric_version", "judgments"),
+    ),
+    "outputs": Export(
+        "Each candidate's answers, with evidence and trajectory.",
+        Action.READ_RESULTS,
+        outputs,
+        (*CASE, "candidate", *OUTPUT),
+        by_candidate=True,
+        largest_page=1000,
+    ),
+    "ratings": Export(
+        "What automatic judges said of those answers.",
+        Action.READ_RESULTS,
+        ratings,
+        (*CASE, "candidate", "repeat", "judge", *RATING),
+        by_candidate=True,
+    ),
+    "signals": Export(
+        "Each reason to doubt an answer.",
+        Action.READ_RESULTS,
+        signals,
+        (*CASE, "candidate", *SIGNAL),
+        by_candidate=True,
+    ),
+    "questions": Export(
+        "What people were asked, and what is still open.",
+        Action.READ_RESULTS,
+        questions,
+        (*CASE, *QUESTION, "required"),
+    ),
+    "records": Export(
+        "The full text of each record, with its matter.",
+        Action.READ_RECORDS,
+        records,
+        ("id", "matter", *RECORD),
+        largest_page=200,
+    ),
+    "variants": Export(
+        "Synthetic records, with the real ones that they come from.",
+        Action.READ_RECORDS,
+        variants,
+        ("id", "text", "parents", "root", "contract", *VARIANT),
+        largest_page=200,
+    ),
+    "ledger": Export(
+        "Who did what, in order, with the hashes that chain it.",
+        Action.READ_LEDGER,
+        ledger,
+        (*ENTRY, "hash"),
+    ),
 }
 
 
+def _page_of(
+    actor: Actor, kind: str, selection: Selection, window: Window
+) -> tuple[list[Row], int | None]:
+    """Some rows, and the position after which more may follow."""
+    actor.require(EXPORTS[kind].needs)
+    size = min(window.size, EXPORTS[kind].largest_page)
+    rows = EXPORTS[kind].read(actor, selection, Window(window.after, size))
+    return list(rows.values()), max(rows) if len(rows) == size else None
+
+
+def json_page(
+    actor: Actor, kind: str, selection: Selection, window: Window
+) -> tuple[list[Row], int | None]:
+    rows, after = _page_of(actor, kind, selection, window)
+    return [_flattened(row, EXPORTS[kind].columns) for row in rows], after
+
+
 def export(actor: Actor, kind: str, selection: Selection) -> Iterator[Row]:
-    needs, rows = EXPORTS[kind]
-    actor.require(needs)
-    return rows(actor, selection)
+    """Every row, as JSON Lines holds it."""
+    columns = frozenset(EXPORTS[kind].columns)
+    return (_flattened(row, columns) for row in _every_row(actor, kind, selection))
 
 
-def _rows(rows: QuerySet[Any], *names: str, batch: int = BATCH, **renamed: str) -> Iterator[Row]:
-    """Imported keys that we did not know go back beside our own."""
-    keys = [*renamed, *names]
-    for values in rows.order_by("pk").values_list(*renamed.values(), *names).iterator(batch):
-        row = dict(zip(keys, values, strict=True))
-        metadata = row.pop("metadata", {})
-        yield row | {key: value for key, value in metadata.items() if key not in row}
+def export_file(actor: Actor, kind: str, selection: Selection, form: Format) -> Iterator[bytes]:
+    """Refuses before the first byte, while a refusal can still be told."""
+    actor.require(EXPORTS[kind].needs)
+    rows = export if form == "jsonl" else _every_row
+    return write(rows(actor, kind, selection), EXPORTS[kind].columns, form)
 
 
-def _case_rows(rows: QuerySet[R], *names: str, **renamed: str) -> Iterator[Row]:
-    return _rows(rows, *names, batch=BATCH, record="record__key", field="field", **renamed)
+def _every_row(actor: Actor, kind: str, selection: Selection) -> Iterator[Row]:
+    rows, after = _page_of(actor, kind, selection, Window(0, FIRST_PAGE))
+    yield from rows
+    while after is not None:
+        rows, after = _page_of(actor, kind, selection, Window(after, EXPORTS[kind].largest_page))
+        yield from rows
 
 
-def _labelled(row: Row) -> Row:
-    return row | {"label": row["allowed"][0]} if len(row["allowed"]) == 1 else row
+def _flattened(row: Row, columns: Collection[str]) -> Row:
+    """Imported keys that we did not know go back beside our own, if they can be read from there."""
+    for key, value in row.pop("metadata", {}).items():
+        if key in columns or value in (None, ""):
+            row.setdefault("metadata", {})[key] = value
+        else:
+            row[key] = value
+    return row
 
 
-def _judgments(ids: list[int]) -> dict[int, Row]:
-    finals = Judgment.objects.filter(pk__in=ids).values(
-        *("id", "role", "duty", "response", "values", "note", "change_reason", "exposed"),
-        name=F("reviewer__username"),
-        authority_version=F("authority__number"),
-        initial_response=F("initial__response"),
-        initial_values=F("initial__values"),
-    )
-    return {final["id"]: dict(final) for final in finals}
+def _about_attempts(actor: Actor, selection: Selection, rows: QuerySet[Any]) -> QuerySet[Any]:
+    rows = readable_answers(actor, rows)
+    return rows.filter(attempt__candidate=selection.candidate) if selection.candidate else rows
+
+
+def _label(row: Row) -> None:
+    if len(row["allowed"]) == 1:
+        row["label"] = row["allowed"][0]

@@ -165,7 +165,10 @@ class Attempt(OnCase, Attested):
         given = answer.model_dump(mode="json", include=set(ANSWER_COLUMNS), exclude_defaults=True)
         columns = (column for column in Attempt._meta.fields if column.name in ANSWER_COLUMNS)
         defaults = {column.name: column.get_default() for column in columns}
-        return defaults | given | {"outcome": answer.outcome.value, "cost": round(answer.cost, 8)}
+        # As an import would store them, so that an export comes back unchanged.
+        trimmed = {"label": answer.label.strip(), "rationale": answer.rationale.strip()}
+        exact = {"outcome": answer.outcome.value, "cost": round(answer.cost, 8)}
+        return defaults | given | trimmed | exact
 
     def answer(self) -> Answer:
         stored = {name: getattr(self, name) for name in ANSWER_COLUMNS}

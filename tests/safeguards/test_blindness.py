@@ -76,7 +76,7 @@ def awaiting_a_second_opinion(firm):
 
 
 def everything_sent_to(firm, name):
-    readable = [kind for kind, export in EXPORTS.items() if firm.actor(name).may(export[0])]
+    readable = [kind for kind, export in EXPORTS.items() if firm.actor(name).may(export.needs)]
     exported = [str(firm.export(kind, name)) for kind in readable]
     return "\n".join([*crawl(firm, name).values(), *exported])
 

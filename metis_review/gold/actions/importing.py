@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from metis_review.accounts.actor import Actor
@@ -39,12 +38,14 @@ def import_labels(
         raise BadInputError("Say where the labels come from, so that they keep their credit.")
     version = current_rubric(actor)
     coverage = Coverage()
+    imports: dict[str, LabelImport] = {}
 
-    @cache
-    def this_import() -> LabelImport:
-        return LabelImport.objects.create(
-            project=actor.project, made_by=made_by, source=source, author_id=actor.user_id
-        )
+    def credited(to: str) -> LabelImport:
+        if to not in imports:
+            imports[to] = LabelImport.objects.create(
+                project=actor.project, made_by=made_by, source=to, author_id=actor.user_id
+            )
+        return imports[to]
 
     def make_gold(content: dict[str, Any], earlier: Any) -> Label:
         succession = (
@@ -84,7 +85,10 @@ def import_labels(
                         "for the case as a new version."
                     )
                 else:
-                    content |= {"imported": this_import(), "metadata": line.metadata}
+                    package = line.gold_package
+                    imported = credited(package.source or source)
+                    content |= {"imported": imported, "metadata": line.metadata}
+                    content |= package.model_dump(exclude={"source"}) if by_people else {}
                     new[key] = make(subject.case(field.id) | content, earlier)
         kind: Any = GoldVersion if by_people else ModelLabel
         coverage.add(kind.objects.bulk_create(new.values()))
@@ -94,10 +98,9 @@ def import_labels(
 
     report = import_in_batches(actor.project_id, lines, store, skip_rejected=skip_rejected)
     if report.added:
-        coverage.add([this_import()])
-        record(
-            actor, "labels.imported", this_import(), coverage, added=report.added, gold=by_people
-        )
+        coverage.add(imports.values())
+        first = next(iter(imports.values()))
+        record(actor, "labels.imported", first, coverage, added=report.added, gold=by_people)
     return report
 
 

@@ -27,6 +27,15 @@ def import_outputs(
     rubric = current_rubric(actor).rubric
     coverage = Coverage()
     touched: set[int] = set()
+    named: list[str] = []
+
+    def check_one_candidate(line: OutputLine) -> None:
+        named[:] = named or [line.candidate]
+        if line.candidate != named[0]:
+            raise BadInputError(
+                f"The file holds answers of “{named[0]}” and of “{line.candidate}”. "
+                "Export and import one candidate at a time."
+            )
 
     def store(batch: list[tuple[str, OutputLine]], report: ImportReport) -> None:
         records = RecordsByKey(actor, (line.record for _, line in batch))
@@ -35,6 +44,7 @@ def import_outputs(
         new = []
         for where, line in batch:
             with report.line(where):
+                check_one_candidate(line)
                 subject, field = records[line.record], field_named(rubric, line.field)
                 content = Attempt.columns(line) | {"metadata": line.metadata}
                 with suppress(ValueError):  # an unknown label is kept, and fails its check
@@ -72,14 +82,18 @@ def import_ratings(
     def store(batch: list[tuple[str, RatingLine]], report: ImportReport) -> None:
         records = RecordsByKey(actor, (line.record for _, line in batch))
         answers = Attempt.objects.filter(candidate=candidate, record_id__in=records.ids)
-        attempts = {each.case_key: each for each in standing_among(answers.defer("trajectory"))}
-        earlier = Rating.objects.filter(judge=judge, attempt__in=attempts.values())
+        made = list(answers.defer("trajectory"))
+        attempts: dict[tuple[int, str, int | None], Attempt] = {
+            **{(*each.case_key, each.repeat): each for each in made},
+            **{(*each.case_key, None): each for each in standing_among(made)},
+        }
+        earlier = Rating.objects.filter(judge=judge, attempt__in=made)
         known = {(rating.attempt_id, rating.criterion): rating for rating in earlier}
         new = []
         for where, line in batch:
             with report.line(where):
                 attempt = attempts.get(
-                    (records[line.record].pk, field_named(rubric, line.field).id)
+                    (records[line.record].pk, field_named(rubric, line.field).id, line.repeat)
                 )
                 if attempt is None:
                     raise BadInputError(

@@ -1,0 +1,1 @@
+"""Reads what other evaluation and annotation tools have saved."""

@@ -1,0 +1,70 @@
+"""Other tools' JSON, made storable and checked for the parts that we read."""
+
+import math
+import re
+from contextlib import suppress
+from typing import Any, Self
+
+import pydantic
+from pydantic.alias_generators import to_camel
+
+from metis_review.errors import BadInputError
+from metis_review.formats import limits
+from metis_review.formats.json_lines import parse_json
+from metis_review.formats.problems import describe
+from metis_review.formats.storable import TOO_DEEP
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+MOST_ENCODINGS = 3
+
+
+class Shape(pydantic.BaseModel):
+    """Keys may be in snake case or camel case. A null is the same as a missing key."""
+
+    model_config = pydantic.ConfigDict(
+        alias_generator=to_camel,
+        populate_by_name=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
+
+    @classmethod
+    def at(cls, where: str, given: Any) -> Self:
+        try:
+            return cls.model_validate(given)
+        except pydantic.ValidationError as error:
+            raise BadInputError(f"{where}: {describe(error)}") from None
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """Nobody can mend a tool's log by hand, so NaN becomes null and a broken character U+FFFD."""
+    if isinstance(value, str):
+        return UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, dict | list) and depth >= limits.NESTING:
+        raise BadInputError(f"it {TOO_DEEP}")
+    if isinstance(value, dict):
+        return {storable(key): storable(part, depth + 1) for key, part in value.items()}
+    return [storable(part, depth + 1) for part in value] if isinstance(value, list) else value
+
+
+def decoded(value: Any) -> Any:
+    """Tracing tools keep JSON inside strings, at times twice over."""
+    with suppress(BadInputError):
+        for _ in range(MOST_ENCODINGS):
+            if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
+                value = storable(parse_json(value))
+    return value
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,0 +1,52 @@
+from django import forms
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from metis_review.accounts.actor import Actor
+from metis_review.formats.writing import MEDIA_TYPES, Format
+from metis_review.pages.forms import Form
+from metis_review.pages.gate import page
+from metis_review.reports.exports import EXPORTS, Selection, export_file
+from metis_review.rules.authority import Action
+from metis_review.runs.access import access_candidate
+from metis_review.runs.models import Candidate
+
+FORMATS = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
+
+
+class ExportForm(Form):
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in EXPORTS])
+    format = forms.ChoiceField(label="Format", choices=FORMATS)
+    candidate = forms.ChoiceField(label="Outputs, ratings and signals of", required=False)
+    variants = forms.BooleanField(label="Include synthetic records", required=False)
+
+
+@page(*dict.fromkeys(export.needs for export in EXPORTS.values()))
+def exports(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = ExportForm(request.GET or None)
+    if actor.may(Action.READ_RESULTS):
+        names = Candidate.objects.filter(project=actor.project).order_by("name")
+        form.offer("candidate", [("", "Every candidate"), *names.values_list("name", "name")])
+    if form.is_valid():
+        asked = form.cleaned_data
+        candidate = access_candidate(actor, asked["candidate"]) if asked["candidate"] else None
+        selection = Selection(candidate, asked["variants"])
+        return download(actor, asked["kind"], selection, asked["format"])
+    offered = {kind: export for kind, export in EXPORTS.items() if actor.may(export.needs)}
+    context = {"form": form, "exports": offered}
+    return render(request, "reports/exports.html", context, status=400 if form.errors else 200)
+
+
+def download(actor: Actor, kind: str, selection: Selection, form: Format) -> StreamingHttpResponse:
+    whose = [selection.candidate.name] if selection.candidate and EXPORTS[kind].by_candidate else []
+    name = "-".join([actor.project.slug, kind, *whose, timezone.localdate().isoformat()])
+    return StreamingHttpResponse(
+        export_file(actor, kind, selection, form),
+        content_type=MEDIA_TYPES[form],
+        headers={
+            "Content-Disposition": content_disposition_header(True, f"{name}.{form}") or "",
+            "X-Accel-Buffering": "no",  # or nginx would hold the download back
+        },
+    )

@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "metis_review.decisions",
     "metis_review.gold",
     "metis_review.variants",
+    "metis_review.api",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -53,6 +54,7 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "metis_review.urls"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000  # also the most that one call to the API may send
 
 TEMPLATES = [
     {

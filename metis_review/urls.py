@@ -1,10 +1,12 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from metis_review.administration.views import account
+from metis_review.api.views.gateway import gateway
 from metis_review.pages import views
 
 in_project = [
     path("", include("metis_review.administration.urls")),
+    path("", include("metis_review.api.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.gold.urls")),
@@ -15,6 +17,7 @@ in_project = [
 urlpatterns = [
     path("p/<slug:project>/", include(in_project)),
     path("", views.projects, name="projects"),
+    re_path(r"^api/v1/(?P<route>[\s\S]*)", gateway),
     path("join/<str:token>/", account.join, name="join"),
     path("accounts/email/", account.email, name="account_email"),  # in place of allauth's
     path("accounts/", include("allauth.urls")),

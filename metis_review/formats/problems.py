@@ -52,6 +52,8 @@ def describe_one(problem: ErrorDetails) -> str:
             return f"{subject} is not a known key; check its spelling, or remove it"
         case "string_too_short" | "too_short" if not str(given or "").strip():
             return f"{subject} is empty; fill it in"
+        case "too_long":
+            return f"{subject} has more than {context['max_length']:,} items; split it"
         case "string_too_long":
             return f"{subject} is longer than {context['max_length']:,} characters; shorten it"
         case "string_pattern_mismatch":

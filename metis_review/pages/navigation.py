@@ -46,6 +46,8 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     ],
     "Exports": [
         ("Exports", "exports", {Action.READ_RECORDS, Action.READ_RESULTS, Action.READ_DECISIONS}),
+        ("API tokens", "tokens", set(Action)),
+        ("API reference", "api_reference", set(Action)),
     ],
 }
 

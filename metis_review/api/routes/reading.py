@@ -1,0 +1,71 @@
+"""Each export, a page at a time or as one file."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from ninja import Query
+from pydantic import BaseModel, Field
+
+from metis_review.api.access import Caller
+from metis_review.api.routes.gate import Call, route
+from metis_review.api.routes.paging import Page, Paging
+from metis_review.formats.writing import MEDIA_TYPES, Format
+from metis_review.reports.exports import EXPORTS, Export, Selection, Window, json_page
+from metis_review.reports.views.exports import download
+from metis_review.runs.access import access_candidate
+
+Rows = Page[dict[str, Any]]
+
+
+class Choice(BaseModel):
+    candidate: str = Field("", description="Only this one's outputs, ratings or signals.")
+    variants: bool = Field(False, description="Records and outputs of synthetic records too.")
+
+    def selection(self, caller: Caller) -> Selection:
+        candidate = access_candidate(caller, self.candidate) if self.candidate else None
+        return Selection(candidate, self.variants)
+
+
+class Listing(Choice, Paging):
+    pass
+
+
+class File(Choice):
+    format: Format = "jsonl"
+
+
+def _offer(kind: str, export: Export) -> None:
+    def read(request: Call, asked: Query[Listing]) -> Rows:
+        window = Window(asked.cursor, asked.limit)
+        rows, after = json_page(request.auth, kind, asked.selection(request.auth), window)
+        return Rows(items=rows, next_cursor=after)
+
+    def save(request: Call, asked: Query[File]) -> StreamingHttpResponse:
+        return download(request.auth, kind, asked.selection(request.auth), asked.format)
+
+    route(
+        "GET",
+        kind,
+        export.needs,
+        tag="Reading",
+        summary=f"Read {kind}",
+        description=f"{export.about} An item's keys: {', '.join(export.columns)}.",
+        gives=Rows,
+        operation_id=f"read_{kind}",
+    )(read)
+    files: dict[str, Any] = {media_type: {} for media_type in MEDIA_TYPES.values()}
+    route(
+        "GET",
+        f"exports/{kind}",
+        export.needs,
+        tag="Downloading",
+        summary=f"Download {kind}",
+        description=f"{export.about} All of it, streamed as one file.",
+        gives=None,
+        operation_id=f"download_{kind}",
+        openapi_extra={"responses": {200: {"content": files}}},
+    )(save)
+
+
+for _kind, _export in EXPORTS.items():
+    _offer(_kind, _export)

@@ -62,7 +62,10 @@ def _originals(model, tables, highest, project):
 
 
 def _copy(database, model, tables, highest, project, times):
-    table, fields = model._meta.db_table, [f for f in model._meta.concrete_fields if not f.generated]
+    table, fields = (
+        model._meta.db_table,
+        [f for f in model._meta.concrete_fields if not f.generated],
+    )
 
     def value(field):
         if numbered := field.related_model or (field.primary_key and model):

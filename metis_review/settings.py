@@ -77,12 +77,14 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "metis_review.pages.forms.Renderer"
 
+# These touch only the queries of database/prepared.py, which all look up a few rows by key.
+_PREPARING = {"prepare_threshold": 0, "options": "-c plan_cache_mode=force_generic_plan"}
 _ordinary = env.db_url_config(home.database_url)
 DATABASES = {
     # Whoever signs in to PostgreSQL, the product acts as the role that cannot see sealed rows.
     "default": _ordinary
     | {
-        "OPTIONS": _ordinary.get("OPTIONS", {}) | {"assume_role": ORDINARY},
+        "OPTIONS": _PREPARING | _ordinary.get("OPTIONS", {}) | {"assume_role": ORDINARY},
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
     },
@@ -102,7 +104,8 @@ CACHES = {
 }
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["metis_review.accounts.sessions.Backend"]
+SESSION_ENGINE = "metis_review.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

@@ -1,17 +1,23 @@
+from django.db.models import QuerySet
 from django.http import Http404
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership, Project
+from metis_review.database.prepared import prepared
 from metis_review.errors import BadInputError
 
 
 def access_project(user_id: int, slug: str) -> Actor:
     """To anyone but an active member, a project does not exist."""
-    memberships = Membership.objects.select_related("project").filter(active=True)
-    try:
-        return Actor.person(memberships.get(user_id=user_id, project__slug=slug))
-    except Membership.DoesNotExist:
-        raise Http404 from None
+    for member in _membership(user_id=user_id, slug=slug):
+        return Actor.person(member)
+    raise Http404
+
+
+@prepared
+def _membership(*, user_id: int, slug: str) -> QuerySet[Membership]:
+    active = Membership.objects.select_related("project").filter(active=True)
+    return active.filter(user_id=user_id, project__slug=slug)
 
 
 def access_as_operator(slug: str) -> Actor:

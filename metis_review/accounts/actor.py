@@ -1,8 +1,10 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self, TypeVar, cast
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.models import (
@@ -12,6 +14,7 @@ from metis_review.accounts.models import (
     Project,
     Version,
 )
+from metis_review.database.prepared import prepared
 from metis_review.errors import NotAllowedError
 from metis_review.ledger.models import ActorKind
 from metis_review.rules.authority import JUDGING, Action, Grant, Scope, grant_for, grants_held
@@ -24,7 +27,19 @@ V = TypeVar("V", bound=Version)
 MACHINE_GRANTS = [Grant(action=action, person=0) for action in Action if action not in JUDGING]
 
 
-@dataclass(frozen=True)
+@prepared
+def _newest(kind: type[Version], *, project_id: int) -> QuerySet[Any, tuple[int, UUID]]:
+    versions = kind._default_manager.filter(project_id=project_id).order_by("-number")
+    return versions.values_list("pk", "salt")[:1]
+
+
+@lru_cache(maxsize=64)
+def _version(kind: type[Version], pk: int, salt: UUID) -> Any:
+    """A version never changes, so a process parses it once."""
+    return kind._default_manager.get(pk=pk, salt=salt)
+
+
+@dataclass(frozen=True, eq=False)
 class Actor:
     """Whoever is acting in a project. It remembers what it loads, so make one for each request."""
 
@@ -46,6 +61,19 @@ class Actor:
     def system(cls, project: Project) -> Self:
         return cls(project, ActorKind.SYSTEM)
 
+    def __eq__(self, other: object) -> bool:
+        """The same person with the same authority, whose prepared queries are thus the same."""
+        return isinstance(other, Actor) and self._standing == other._standing
+
+    def __hash__(self) -> int:
+        return hash(self._standing)
+
+    @cached_property
+    def _standing(self) -> Hashable:
+        member = self.member
+        who = member and (member.pk, member.active, *member.roles)
+        return self.authority.salt, self.kind, who, timezone.localdate()
+
     @property
     def project_id(self) -> int:
         return self.project.pk
@@ -61,8 +89,11 @@ class Actor:
         return self.member
 
     def in_force(self, kind: type[V]) -> V:
-        versions = kind._default_manager.filter(project=self.project)
-        return self.remember(kind, lambda: versions.latest("number"))
+        def load() -> V:
+            (newest,) = _newest(kind, project_id=self.project_id)
+            return cast(V, _version(kind, *newest))
+
+        return self.remember(kind, load)
 
     @property
     def authority(self) -> AuthorityVersion:

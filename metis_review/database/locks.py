@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import IntEnum
 
-from django.db import connection
+from metis_review.database.prepared import execute
 
 LARGEST_KEY = 2**31 - 1
 MOST_RECORD_LOCKS = 200  # PostgreSQL's table of locks is small
@@ -20,8 +20,7 @@ class Lock(IntEnum):
 
 
 def take(lock: Lock, key: int) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
+    execute("SELECT pg_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
 
 
 def take_records(project_id: int, record_ids: Collection[int], *, wait: bool = True) -> bool:
@@ -31,10 +30,9 @@ def take_records(project_id: int, record_ids: Collection[int], *, wait: bool = T
         return True
     record_lock = "pg_advisory_xact_lock" if wait else "pg_try_advisory_xact_lock"
     keys = sorted({record_id % LARGEST_KEY for record_id in record_ids})
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT pg_advisory_xact_lock_shared(%s, %s), {record_lock}(%s, key) "
-            "FROM unnest(%s::integer[]) AS key",
-            [int(Lock.CASES), project_id, int(Lock.RECORD), keys],
-        )
-        return all(taken is not False for _, taken in cursor.fetchall())
+    locked = execute(
+        f"SELECT pg_advisory_xact_lock_shared(%s, %s), {record_lock}(%s, key) "
+        "FROM unnest(%s::integer[]) AS key",
+        [int(Lock.CASES), project_id, int(Lock.RECORD), keys],
+    )
+    return all(taken is not False for _, taken in locked)

@@ -1,9 +1,11 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import insert, prepared
 from metis_review.decisions.models import Decision, Standing
 from metis_review.ledger.recording import action, record
 from metis_review.reviews.models import Judgment, Question
@@ -35,12 +37,11 @@ def record_decision(
     concurring = [deciding, *(f for f in finals if f != deciding and _concurs(f, deciding))]
     findings = _merged([Findings.model_validate(final.findings) for final in concurring])
     spans = {(each["start"], each["end"]): each for final in concurring for each in final.evidence}
-    earlier = Decision.objects.filter(record_id=question.record_id, field=question.field)
     days = actor.policy.decision_valid_days
-    decision = Decision.objects.create(
+    decision = Decision(
         **question.same_case(),
         question=question,
-        supersedes_id=earlier.order_by("-id").values_list("id", flat=True).first(),
+        supersedes_id=max((pk for (pk,) in _earlier(question=question)), default=None),
         decided_by=deciding,
         judgment_ids=[final.pk for final in finals],
         basis=basis.value,
@@ -66,8 +67,15 @@ def record_decision(
         severity=severity.value,
         found_defect=bool(rejected),
     )
+    insert(decision)
     record(actor, "decision.recorded", decision, question=question.pk)
     return decision
+
+
+@prepared
+def _earlier(*, question: Question) -> QuerySet[Decision, tuple[int]]:
+    on_case = Decision.objects.filter(record_id=question.record_id, field=question.field)
+    return on_case.values_list("pk")
 
 
 def _not(deciding: Judgment, finals: Sequence[Judgment], rejected: Collection[str]) -> str:

@@ -10,6 +10,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from metis_review.database import locks
+from metis_review.database.prepared import insert, prepared
 from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.digests import digest
 from metis_review.ledger.models import Attested, Entry
@@ -89,11 +90,16 @@ def _append(entries: list[Entry]) -> None:
     entries.sort(key=lambda entry: entry.project_id)
     for project_id, chain in groupby(entries, key=lambda entry: entry.project_id):
         locks.take(locks.Lock.LEDGER, project_id)
-        head = Entry.objects.filter(project_id=project_id).order_by("-sequence")
-        sequence, previous = head.values_list("sequence", "hash").first() or (0, "")
+        sequence, previous = next(iter(_head(project_id=project_id)), (0, ""))
         for entry in chain:
             entry.sequence = sequence = sequence + 1
             entry.at = timezone.now()
             entry.previous = previous
             entry.hash = previous = digest(entry.content())
-    Entry.objects.bulk_create(entries)
+    insert(*entries)
+
+
+@prepared
+def _head(*, project_id: int) -> models.QuerySet[Entry, tuple[int, str]]:
+    newest_first = Entry.objects.filter(project_id=project_id).order_by("-sequence")
+    return newest_first.values_list("sequence", "hash")[:1]

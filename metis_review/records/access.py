@@ -13,8 +13,9 @@ Row = TypeVar("Row", bound=InMatter)
 def visible(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
     """The rows in the actor's project and not behind their walls. PostgreSQL hides sealed ones."""
     rows = rows.filter(project_id=actor.project_id)
-    walled = walled_matters(actor)
-    return rows.exclude(matter_id__in=walled) if walled else rows
+    if actor.member is None:
+        return rows
+    return rows.exclude(matter_id__in=Wall.objects.filter(member=actor.member).values("matter_id"))
 
 
 def walled_matters(actor: Actor) -> list[int]:

@@ -61,7 +61,7 @@ def _block(record: Record, start: int, end: int) -> str:
     classes = ["spaced"] if text.endswith(("\n\n", "\n\r\n")) else []
     if page := record.page_of(start):
         attributes = f' data-page="{page}"'
-        if start == record.page_starts[page - 1]:
+        if start in (record.page_starts or ()):
             classes += [
                 "page-start",
                 *(["scanned"] if page in (record.scanned_pages or ()) else []),

@@ -3,9 +3,11 @@
 from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
 from metis_review.reviews.models import Exposure, Judgment, Question, Stage
@@ -33,8 +35,19 @@ def ruling_closed(actor: Actor) -> Q:
 
 def closed_to(actor: Actor, case: OnCase) -> bool:
     """`answers_closed` for one case."""
-    exposures = Exposure.objects.filter(person_id=actor.user_id, **case.same_case())
-    return actor.judges and not exposures.exists()
+    return actor.judges and not is_exposed(actor, case)
+
+
+def is_exposed(actor: Actor, case: OnCase) -> bool:
+    return bool(
+        _exposure(person_id=actor.reviewer.user_id, record=case.record_id, field=case.field)
+    )
+
+
+@prepared
+def _exposure(*, person_id: int, record: int, field: str) -> QuerySet[Exposure, tuple[int]]:
+    seen = Exposure.objects.filter(person_id=person_id, record_id=record, field=field)
+    return seen.values_list("pk")
 
 
 def readable_answers(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
@@ -48,8 +61,14 @@ def readable_rulings(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
 
 
 def access_question(actor: Actor, question_id: int) -> Question:
-    questions = visible(actor, Question.objects.select_related("record"))
-    return get_object_or_404(questions, pk=question_id)
+    for question in _question(actor, question_id=question_id):
+        return question
+    raise Http404
+
+
+@prepared
+def _question(actor: Actor, *, question_id: int) -> QuerySet[Question]:
+    return visible(actor, Question.objects.select_related("record")).filter(pk=question_id)
 
 
 def access_own_final(actor: Actor, judgment_id: int) -> Judgment:

@@ -2,11 +2,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Now
 from django.utils import timezone
 from more_itertools import take
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.reviews import routing
 from metis_review.reviews.access import THIS_CASE
@@ -39,14 +41,23 @@ def held(actor: Actor, lane: Lane) -> QuerySet[Slot]:
 def sitting(actor: Actor, lane: Lane, field_order: Iterable[str]) -> Sitting:
     """In the rubric's order, which says nothing of why each question was chosen."""
     order = {field: position for position, field in enumerate(field_order)}
-    mine = routing.with_scope(visible(actor, held(actor, lane)))
+    mine = _held_with_scope(actor, lane)
     slots = [slot for slot in mine if actor.may(Action(slot.duty), slot.question.scope)]
     slots.sort(key=lambda slot: (slot.record_id, order[slot.field]))
     duties = {slot.question_id: slot.duty for slot in slots}
-    locked = Judgment.objects.filter(
-        question_id__in=duties, reviewer_id=actor.user_id, stage=Stage.INITIAL
-    )
+    locked = _initials(actor, question_ids=list(duties)) if duties else []
     return Sitting(slots, {j.question_id: j for j in locked if j.duty == duties[j.question_id]})
+
+
+@prepared
+def _held_with_scope(actor: Actor, lane: Lane) -> QuerySet[Slot]:
+    return routing.with_scope(visible(actor, held(actor, lane)))
+
+
+@prepared
+def _initials(actor: Actor, *, question_ids: list[int]) -> QuerySet[Judgment]:
+    mine = Judgment.objects.filter(reviewer_id=actor.user_id, stage=Stage.INITIAL)
+    return mine.filter(question__one_of=question_ids)
 
 
 def open_questions(actor: Actor) -> QuerySet[Question]:
@@ -55,9 +66,14 @@ def open_questions(actor: Actor) -> QuerySet[Question]:
 
 def standing_finals(question: Question) -> list[Judgment]:
     """Oldest first, without those that their authors have since corrected."""
-    finals = list(Judgment.objects.filter(question=question, stage=Stage.FINAL).order_by("id"))
+    finals = _finals(question_id=question.pk)
     corrected = {final.supersedes_id for final in finals}
     return [final for final in finals if final.pk not in corrected]
+
+
+@prepared
+def _finals(*, question_id: int) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(question_id=question_id, stage=Stage.FINAL).order_by("id")
 
 
 def own_finals(actor: Actor) -> QuerySet[Judgment]:
@@ -71,10 +87,15 @@ def is_asked_again(**such_that: str) -> Exists:
 
 
 def drafts(actor: Actor, question_ids: Iterable[int], stage: Stage) -> dict[int, Typed]:
-    mine = Draft.objects.filter(
-        reviewer_id=actor.user_id, question_id__in=question_ids, stage=stage
-    )
-    return dict(mine.values_list("question_id", "content"))
+    return dict(_drafts(actor, stage, question_ids=list(question_ids)))
+
+
+@prepared
+def _drafts(
+    actor: Actor, stage: Stage, *, question_ids: list[int]
+) -> QuerySet[Draft, tuple[int, Typed]]:
+    mine = Draft.objects.filter(reviewer_id=actor.user_id, stage=stage)
+    return mine.filter(question__one_of=question_ids).values_list("question_id", "content")
 
 
 def week_start() -> datetime:
@@ -87,21 +108,30 @@ def minutes_left(actor: Actor) -> int:
     """Of this person's weekly minutes. The week starts on Monday."""
 
     def load() -> int:
-        spent = Judgment.objects.filter(
-            project=actor.project, reviewer_id=actor.user_id, created_at__gte=week_start()
-        ).aggregate(seconds=Sum("active_seconds", default=0))
-        return max(0, actor.reviewer.weekly_minutes - int(spent["seconds"]) // 60)
+        spent = sum(seconds for _, seconds in _seconds_spent(actor, since=week_start()))
+        return max(0, actor.reviewer.weekly_minutes - spent // 60)
 
     return actor.remember("minutes left", load)
 
 
+@prepared
+def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Judgment, tuple[int, int]]:
+    mine = Judgment.objects.filter(project=actor.project, reviewer_id=actor.user_id)
+    return (
+        mine.filter(created_at__gte=since).values_list("reviewer").annotate(Sum("active_seconds"))
+    )
+
+
 def count_waiting(actor: Actor, lane: Lane, *, required: bool = False) -> int:
     """What this person holds or would be offered. Counting stops at MOST_COUNTED."""
-    slots = routing.free(actor, lane)
-    mine = routing.answerable(actor, lane).filter(
-        holder_id=actor.user_id, lease_until__gte=timezone.now()
-    )
-    if required:
-        slots, mine = (each.filter(rank__gte=Slot.REQUIRED) for each in (slots, mine))
-    offered = take(MOST_COUNTED, routing.offers(actor, slots, MOST_COUNTED))
-    return min(MOST_COUNTED, mine.count() + len(offered))
+    among = routing.REQUIRED if required else routing.ANY
+    offered = len(take(MOST_COUNTED, routing.offers(actor, lane, among, MOST_COUNTED)))
+    if offered == MOST_COUNTED:
+        return offered
+    return min(MOST_COUNTED, offered + len(_leased(actor, lane, among)))
+
+
+@prepared
+def _leased(actor: Actor, lane: Lane, among: Q) -> QuerySet[Slot, tuple[int]]:
+    mine = routing.answerable(actor, lane).filter(holder_id=actor.user_id, lease_until__gte=Now())
+    return mine.filter(among).values_list("pk")

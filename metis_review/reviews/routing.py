@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
 from metis_review.accounts.queries import team
+from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
 from metis_review.reviews.access import answers_closed
@@ -20,6 +22,11 @@ from metis_review.reviews.models import LANES, Exposure, Judgment, Lane, Postpon
 from metis_review.rules.authority import Action, Grant, grant_for, grants_held
 from metis_review.rules.settlement import Response
 from pipeline.tags import Severity
+
+ANY = Q()
+REQUIRED = Q(rank__gte=Slot.REQUIRED)
+UNHELD = Q(holder=None) | Q(lease_until__lt=Now())
+ABOVE_ALL_RANKS = 2**31 - 1
 
 
 class Offer(NamedTuple):
@@ -65,25 +72,50 @@ def answerable(actor: Actor, lane: Lane) -> QuerySet[Slot]:
 
 def free(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     """Those of them that nobody holds and that this person has not postponed, in queue order."""
-    now = timezone.now()
     postponed = Postponement.objects.filter(
-        question=OuterRef("question"), reviewer_id=actor.user_id, until__gt=now
+        question=OuterRef("question"), reviewer_id=actor.user_id, until__gt=Now()
     )
-    slots = answerable(actor, lane).filter(Q(holder=None) | Q(lease_until__lt=now))
-    return slots.exclude(Exists(postponed)).order_by("-rank", "id")
+    slots = answerable(actor, lane).filter(UNHELD).exclude(Exists(postponed))
+    return slots.order_by("-rank", "id")
 
 
-def offers(actor: Actor, slots: QuerySet[Slot], page_size: int = 20) -> Iterator[Offer]:
-    """The slots in order, less those that are better left to a teammate who is still blind."""
-    columns = slots.annotate(blind=answers_closed(actor)).values_list(*Offer._fields)
-    after = Q()
-    while page := [Offer(*row) for row in columns.filter(after)[:page_size]]:
-        exposed = [offer.id for offer in page if not offer.blind]
-        mine = _best_placed_for(actor, exposed) if exposed else set()
-        yield from (offer for offer in page if offer.blind or offer.id in mine)
+def offers(actor: Actor, lane: Lane, among: Q = ANY, page_size: int = 10) -> Iterator[Offer]:
+    """The free slots in order, less those that are better left to a teammate who is still blind."""
+    rank, after = ABOVE_ALL_RANKS, 0
+    while page := _page(actor, lane, among, page_size, rank=rank, after=after):
+        yield from _for_this_person(actor, page)
         if len(page) < page_size:
             return
-        after = Q(rank__lt=page[-1].rank) | Q(rank=page[-1].rank, id__gt=page[-1].id)
+        after, _, rank, _ = page[-1]
+
+
+def offers_on(actor: Actor, lane: Lane, among: Q, record_id: int) -> list[Offer]:
+    return _for_this_person(actor, _on_record(actor, lane, among, record_id=record_id))
+
+
+def _free_among(actor: Actor, lane: Lane, among: Q) -> QuerySet[Slot, Any]:
+    slots = free(actor, lane).filter(among).annotate(blind=answers_closed(actor))
+    return slots.values_list(*Offer._fields)
+
+
+@prepared
+def _page(
+    actor: Actor, lane: Lane, among: Q, size: int, *, rank: int, after: int
+) -> QuerySet[Slot, Any]:
+    later = Q(rank__lte=rank) & (Q(rank__lt=rank) | Q(id__gt=after))
+    return _free_among(actor, lane, among).filter(later)[:size]
+
+
+@prepared
+def _on_record(actor: Actor, lane: Lane, among: Q, *, record_id: int) -> QuerySet[Slot, Any]:
+    return _free_among(actor, lane, among).filter(record_id=record_id)
+
+
+def _for_this_person(actor: Actor, rows: Iterable[Any]) -> list[Offer]:
+    page = list(map(Offer._make, rows))
+    exposed = [offer.id for offer in page if not offer.blind]
+    mine = _best_placed_for(actor, exposed) if exposed else set()
+    return [offer for offer in page if offer.blind or offer.id in mine]
 
 
 def _best_placed_for(actor: Actor, slot_ids: list[int]) -> set[int]:

@@ -16,9 +16,8 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.models import Partition, Wall
 from metis_review.records.queries import project_records
 from metis_review.reviews.actions import asking
-from metis_review.reviews.actions.leasing import ANY
 from metis_review.reviews.models import Exposure, Purpose, Question, Slot
-from metis_review.reviews.routing import team_grants
+from metis_review.reviews.routing import ANY, team_grants
 from metis_review.rubrics.actions import approve_rubric
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric

@@ -5,9 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import prepared
 from metis_review.gold.models import GoldVersion
-from metis_review.gold.queries import history, valid_gold
+from metis_review.gold.queries import valid_gold
 from metis_review.records.models import Record
 from metis_review.reviews.access import ruling_closed
 from metis_review.reviews.forms import response_key
@@ -19,7 +22,7 @@ from metis_review.rules.settlement import Opinion, Response, why_a_second_opinio
 from metis_review.rules.signals import Kind
 from metis_review.runs.models import Attempt, Rating, Signal
 from metis_review.runs.queries import attempts_on, standing_among
-from metis_review.workflows.settling import Situation
+from metis_review.workflows.settling import Situation, gold_history
 from pipeline.contracts import Evidence
 from pipeline.quotes import locate
 from pipeline.tags import DEFAULT_SEVERITY
@@ -71,17 +74,16 @@ class Reveal:
 def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
     """Taking the locked judgment as an argument is what keeps this from being called too soon."""
     field = current_rubric(actor).rubric.field(question.field)
-    attempts = attempts_on(question).select_related("candidate").defer("retrieved", "metadata")
-    earlier = list(history(question))
-    situation = Situation(question, field, standing_among(attempts), next(iter(earlier), None))
+    attempts, earlier = (
+        standing_among(_attempts(question=question)),
+        gold_history(question=question),
+    )
+    situation = Situation(question, field, attempts, next(iter(earlier), None))
     ratings, signals = defaultdict(list), defaultdict(list)
-    for rating in Rating.objects.filter(attempt__in=situation.attempts).select_related("judge"):
+    for rating in _ratings(attempt_ids=[attempt.pk for attempt in attempts]):
         ratings[rating.attempt_id].append(rating)
-    raised = Signal.objects.filter(attempt__in=situation.attempts).exclude(kind__in=SHOWN_ANYWAY)
-    for signal in raised.order_by("id"):
+    for signal in _signals(attempt_ids=[attempt.pk for attempt in attempts]):
         signals[signal.attempt_id].append(signal)
-    related = valid_gold(actor).filter(field=field.id).exclude(record_id=question.record_id)
-    related = related.exclude(ruling_closed(actor)).only("allowed", "evidence", "standing")
     return Reveal(
         initial=initial,
         asked_because=question.note,
@@ -99,7 +101,7 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
             (peer, _citations(question.record, peer.evidence)) for peer in _peers(question, initial)
         ],
         earlier=earlier,
-        related=list(related.order_by("-id")[:RELATED_CASES]),
+        related=_related(actor, question=question),
         consequences={
             label: _consequence(situation, initial, label)
             for label in field.labels
@@ -108,6 +110,29 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         other_values=[] if field.is_choice else _valid(situation, initial),
         tags=list(dict.fromkeys([*DEFAULT_SEVERITY, *question.tags])),
     )
+
+
+@prepared
+def _attempts(*, question: Question) -> QuerySet[Attempt]:
+    return attempts_on(question).select_related("candidate").defer("retrieved", "metadata")
+
+
+@prepared
+def _ratings(*, attempt_ids: list[int]) -> QuerySet[Rating]:
+    return Rating.objects.filter(attempt__one_of=attempt_ids).select_related("judge").order_by("id")
+
+
+@prepared
+def _signals(*, attempt_ids: list[int]) -> QuerySet[Signal]:
+    raised = Signal.objects.filter(attempt__one_of=attempt_ids)
+    return raised.exclude(kind__in=SHOWN_ANYWAY).order_by("id")
+
+
+@prepared
+def _related(actor: Actor, *, question: Question) -> QuerySet[GoldVersion]:
+    others = valid_gold(actor).filter(field=question.field).exclude(record_id=question.record_id)
+    shown = others.exclude(ruling_closed(actor)).only("allowed", "evidence", "standing")
+    return shown.order_by("-id")[:RELATED_CASES]
 
 
 def _peers(question: Question, initial: Judgment) -> list[Judgment]:

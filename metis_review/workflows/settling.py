@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from django.db.models import QuerySet
+
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import prepared
 from metis_review.decisions.actions import record_decision
 from metis_review.gold.actions.promoting import promote
 from metis_review.gold.models import GoldVersion
@@ -25,6 +28,16 @@ from pipeline.rubric import Field, FieldType
 from pipeline.tags import Severity, severity_of, worst
 
 
+@prepared
+def gold_history(*, question: Question) -> QuerySet[GoldVersion]:
+    return history(question)
+
+
+@prepared
+def _attempts(*, question: Question) -> QuerySet[Attempt]:
+    return attempts_on(question).defer("trajectory", "retrieved", "metadata")
+
+
 @dataclass(frozen=True)
 class Situation:
     """A question, and what machines and gold say about its case."""
@@ -37,8 +50,8 @@ class Situation:
     @classmethod
     def of(cls, actor: Actor, question: Question) -> Self:
         field = current_rubric(actor).rubric.field(question.field)
-        attempts = attempts_on(question).defer("trajectory", "retrieved", "metadata")
-        return cls(question, field, standing_among(attempts), history(question).first())
+        gold = next(iter(gold_history(question=question)), None)
+        return cls(question, field, standing_among(_attempts(question=question)), gold)
 
     @cached_property
     def labels(self) -> list[str]:

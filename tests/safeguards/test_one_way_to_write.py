@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from django.db import connection, connections
-from django.test.utils import CaptureQueriesContext
 
 import metis_review
 from metis_review.accounts.actions import set_active
@@ -62,14 +61,18 @@ def test_the_append_comes_last_and_under_a_lock(firm):
     (question,) = firm.offered("paralegal")
     actor = firm.actor("paralegal")
 
-    with CaptureQueriesContext(connection) as captured:
+    sent = []
+
+    def note(execute, sql, *rest):
+        sent.extend([] if "SAVEPOINT" in sql else [sql])
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         reviewing.answer_without_reveal(actor, question, statement(question, "supported"))
 
-    *earlier, lock, head, append = (q["sql"] for q in captured if "SAVEPOINT" not in q["sql"])
-    assert "pg_advisory_xact_lock" in lock
-    assert "ledger_entry" in head
-    assert append.startswith('INSERT INTO "ledger_entry"')
-    assert not [sql for sql in earlier if "ledger_entry" in sql]
+    head = next(n for n, sql in enumerate(sent) if "ledger_entry" in sql)
+    assert "pg_advisory_xact_lock" in sent[head - 1]
+    assert {sql.partition(" (")[0] for sql in sent[head + 1 :]} == {'INSERT INTO "ledger_entry"'}
 
 
 def test_nothing_but_an_action_can_write_to_the_ledger(firm):

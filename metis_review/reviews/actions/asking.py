@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.prepared import Change, prepared_change
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Record
 from metis_review.reviews.models import LANES, Postponement, Purpose, Question, Slot
@@ -120,9 +121,20 @@ def wait_for(actor: Actor, question: Question, need: Need, dispute: str = "") ->
 @action
 def close(questions: QuerySet[Question] | Sequence[Question], state: Question.State) -> None:
     ids = [question.pk for question in questions]
-    Question.objects.filter(pk__in=ids).update(state=state, waits_because="", dispute="")
-    Slot.objects.filter(question_id__in=ids).delete()
-    Postponement.objects.filter(question_id__in=ids).delete()
+    _mark(state, ids=ids)
+    _drop(Slot, question_ids=ids)
+    _drop(Postponement, question_ids=ids)
+
+
+@prepared_change
+def _mark(state: Question.State, *, ids: list[int]) -> Change:
+    closed = {"state": state, "waits_because": "", "dispute": ""}
+    return Change(Question.objects.filter(pk__one_of=ids), closed)
+
+
+@prepared_change
+def _drop(kind: type[Slot | Postponement], *, question_ids: list[int]) -> Change:
+    return Change(kind.objects.filter(question__one_of=question_ids))
 
 
 @action

@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+from django.db.models import QuerySet
+from more_itertools import first
+
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
+from metis_review.database.prepared import Change, insert, prepared, prepared_change
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import OnCase
+from metis_review.reviews.access import is_exposed
 from metis_review.reviews.models import Draft, Exposure, Judgment, Question, Slot, Stage
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
@@ -39,12 +44,11 @@ def lock(actor: Actor, question: Question, statement: Statement) -> Judgment:
         return initial
     initial = _judgment(actor, question, Action(slot.duty), statement)
     initial.stage = Stage.INITIAL
-    seen = Exposure.objects.filter(person_id=actor.user_id, **question.same_case())
-    initial.exposed = seen.exists()
-    initial.save()
+    initial.exposed = is_exposed(actor, question)
+    insert(initial)
     if not initial.exposed and statement.response != Response.OUT_OF_SCOPE:
-        seen.create(person_id=initial.reviewer_id, **question.same_case())
-    Draft.objects.filter(question=question, reviewer_id=actor.user_id).delete()
+        insert(Exposure(person_id=initial.reviewer_id, **question.same_case()))
+    _drop_draft(actor, question_id=question.pk)
     record(actor, "judgment.locked", initial, question=question.pk)
     return initial
 
@@ -60,8 +64,8 @@ def finalize(actor: Actor, question: Question, statement: Statement) -> Judgment
     if initial is None:
         raise BadInputError("Lock your own answer first.")
     final = _store_final(actor, question, initial, statement, _latest(mine, Stage.FINAL, slot.duty))
-    slot.delete()
-    Draft.objects.filter(question=question, reviewer_id=actor.user_id).delete()
+    _drop_slot(slot_id=slot.pk)
+    _drop_draft(actor, question_id=question.pk)
     return final
 
 
@@ -95,8 +99,28 @@ def look(actor: Actor, case: OnCase) -> None:
 def _slot_and_judgments(actor: Actor, question: Question) -> tuple[Slot | None, list[Judgment]]:
     me = actor.reviewer.user_id
     locks.take_records(actor.project_id, [question.record_id])
-    slot = Slot.objects.select_for_update().filter(question=question, holder_id=me).first()
-    return slot, list(Judgment.objects.filter(question=question, reviewer_id=me).order_by("id"))
+    slot = first(_own_slots(me=me, question_id=question.pk), None)
+    return slot, _own_judgments(me=me, question_id=question.pk)
+
+
+@prepared
+def _own_slots(*, me: int, question_id: int) -> QuerySet[Slot]:
+    return Slot.objects.select_for_update().filter(question_id=question_id, holder_id=me)
+
+
+@prepared
+def _own_judgments(*, me: int, question_id: int) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(question_id=question_id, reviewer_id=me).order_by("id")
+
+
+@prepared_change
+def _drop_slot(*, slot_id: int) -> Change:
+    return Change(Slot.objects.filter(pk=slot_id))
+
+
+@prepared_change
+def _drop_draft(actor: Actor, *, question_id: int) -> Change:
+    return Change(Draft.objects.filter(question_id=question_id, reviewer_id=actor.user_id))
 
 
 def _latest(mine: list[Judgment], stage: Stage, duty: str | None = None) -> Judgment | None:
@@ -129,7 +153,7 @@ def _store_final(
     final.changed = _differs(actor, initial, final)
     if final.changed and not final.change_reason:
         raise BadInputError("You changed your answer after the reveal. Say why.")
-    final.save()
+    insert(final)
     what = "judgment.corrected" if supersedes else "judgment.finished"
     record(actor, what, final, question=question.pk)
     return final

@@ -9,15 +9,16 @@ from more_itertools import take
 
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
+from metis_review.database.prepared import Change, prepared_change
 from metis_review.ledger.recording import action, record
 from metis_review.reviews import queries, routing
 from metis_review.reviews.models import Lane, Postponement, Question, Slot
 from metis_review.reviews.queries import Sitting
+from metis_review.reviews.routing import ANY
 from metis_review.rubrics.queries import current_rubric
 
 RENEW_AFTER = timedelta(minutes=1)
 POSTPONE_FOR = timedelta(days=1)
-ANY = Q()
 
 
 def sit(actor: Actor, lane: Lane, *, among: Q = ANY, overtime: bool = False) -> Sitting:
@@ -37,7 +38,7 @@ def take_list(actor: Actor, lane: Lane, among: Q, size: int) -> Sitting:
     release(actor, lane, keep=among)
     renew(actor, lane)
     wanted = max(0, size - queries.held(actor, lane).count())
-    _lease(actor, take(wanted, routing.offers(actor, routing.free(actor, lane).filter(among))))
+    _lease(actor, take(wanted, routing.offers(actor, lane, among, size)))
     return _sitting(actor, lane)
 
 
@@ -48,8 +49,13 @@ def renew(actor: Actor, lane: Lane) -> None:
 
 @action
 def release(actor: Actor, lane: Lane, *, keep: Q | None = None) -> None:
+    _let_go(actor, lane, keep)
+
+
+@prepared_change
+def _let_go(actor: Actor, lane: Lane, keep: Q | None) -> Change:
     held = queries.held(actor, lane)
-    (held if keep is None else held.exclude(keep)).update(holder=None)
+    return Change(held if keep is None else held.exclude(keep), {"holder": None})
 
 
 @action
@@ -75,22 +81,25 @@ def bring_back(actor: Actor, question: Question) -> None:
 @action
 def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> bool:
     release(actor, lane)  # whatever they hold but may no longer answer
-    slots = routing.free(actor, lane).filter(among)
     if not overtime and not queries.minutes_left(actor):
-        slots = slots.filter(rank__gte=Slot.REQUIRED)
-    for next_up in routing.offers(actor, slots):
+        among &= routing.REQUIRED
+    for next_up in routing.offers(actor, lane, among):
         # Two people who ask at the same moment see the same first slot; one moves on.
         if locks.take_records(actor.project_id, [next_up.record_id], wait=False):
-            on_record = routing.offers(actor, slots.filter(record_id=next_up.record_id))
+            on_record = routing.offers_on(actor, lane, among, next_up.record_id)
             if _lease(actor, on_record):
                 return True
     return False
 
 
 def _lease(actor: Actor, offers: Iterable[routing.Offer]) -> int:
-    still_free = Q(holder=None) | Q(lease_until__lt=timezone.now())
-    chosen = Slot.objects.filter(still_free, pk__in=[offer.id for offer in offers])
-    return chosen.update(holder_id=actor.user_id, lease_until=_lease_end(actor))
+    return _hold(actor, slot_ids=[offer.id for offer in offers], until=_lease_end(actor))
+
+
+@prepared_change
+def _hold(actor: Actor, *, slot_ids: list[int], until: datetime) -> Change:
+    chosen = Slot.objects.filter(routing.UNHELD, pk__one_of=slot_ids)
+    return Change(chosen, {"holder_id": actor.user_id, "lease_until": until})
 
 
 def _sitting(actor: Actor, lane: Lane) -> Sitting:

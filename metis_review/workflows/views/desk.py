@@ -16,6 +16,7 @@ from metis_review.pages.forms import filters
 from metis_review.pages.gate import go_to, is_htmx, url_for
 from metis_review.records.typesetting import typeset
 from metis_review.reviews import queries
+from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.blind import blind_question
 from metis_review.reviews.forms import Typed, typed_from
@@ -79,7 +80,7 @@ def show(
     # Every question on the record is answered blind before any is revealed.
     steps = sitting.blind or sitting.slots
     slot = next((slot for slot in steps if slot.question_id == wanted), steps[0])
-    question = slot.question
+    question = access_question(actor, slot.question_id)  # this time with the record's text
     initial = sitting.initials.get(question.pk)
     stage = Stage.FINAL if initial else Stage.INITIAL
     typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {})

@@ -1,0 +1,178 @@
+"""Queries that Django compiles once and PostgreSQL plans once, for the reviewer's cycle.
+
+Building and planning a query takes ten times as long as running it, and one question needs sixty.
+They are still written with the ORM, from the same querysets that other pages use:
+
+    @prepared
+    def _held(actor: Actor, lane: Lane, *, record_id: int) -> QuerySet[Slot]: ...
+
+The function runs once for each set of positional arguments, so it may depend on nothing else.
+A keyword argument, or any column of a row that is given as one, becomes a parameter.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+import psycopg
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, models
+from django.db.models import sql
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from psycopg.sql import quote
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+SHAPES_KEPT = 256  # for each function; most have one for each reviewer
+
+
+class Change(NamedTuple):
+    """An update of the rows or, with no values, their deletion. Nothing cascades."""
+
+    rows: models.QuerySet[Any]
+    values: dict[str, Any] | None = None
+
+
+def prepared(build: Callable[P, models.QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+    """The rows of a queryset of models, or of tuples."""
+    return _once_for_each_shape(build, _reader)
+
+
+def prepared_change(build: Callable[P, Change]) -> Callable[P, int]:
+    """Makes the change, and counts the rows."""
+    return _once_for_each_shape(build, _writer)
+
+
+def insert(*rows: models.Model) -> None:
+    """Saves new rows."""
+    for row in rows:
+        fields, statement = _insertion(type(row))
+        values = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
+        row.pk = execute(statement, values).fetchone()[0]
+        row._state.adding, row._state.db = False, connection.alias
+
+
+def execute(statement: str, values: Sequence[Any]) -> Any:
+    """Django's own cursor binds values in the client, so PostgreSQL would plan it every time."""
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    cursor = wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
+    cursor.execute(statement, values)
+    return cursor.cursor
+
+
+@models.Field.register_lookup
+@models.ForeignObject.register_lookup
+class OneOf(models.Lookup):  # type: ignore[type-arg]
+    """Like `in`, but the list is one parameter, whatever its length."""
+
+    lookup_name = "one_of"
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, before = self.process_lhs(compiler, connection)
+        values, after = self.process_rhs(compiler, connection)
+        return f"{column} = ANY({values})", (*before, *after)
+
+
+class _Parameter(models.Expression):
+    def __init__(self, name: str, column: str = "") -> None:
+        super().__init__(output_field=models.Field())
+        self.name, self.column = name, column
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+    def value(self, given: dict[str, Any]) -> Any:
+        return getattr(given[self.name], self.column) if self.column else given[self.name]
+
+
+Run = Callable[[dict[str, Any]], Any]
+
+
+def _once_for_each_shape(
+    build: Callable[..., Any], compile_: Callable[[Any], Run]
+) -> Callable[..., Any]:
+    @lru_cache(SHAPES_KEPT)
+    def compiled(shape: tuple[Any, ...], kinds: tuple[tuple[str, type], ...]) -> Run:
+        return compile_(build(*shape, **{name: _stand_in(name, kind) for name, kind in kinds}))
+
+    @wraps(build)
+    def run(*shape: Any, **given: Any) -> Any:
+        return compiled(shape, tuple((name, type(value)) for name, value in given.items()))(given)
+
+    return run
+
+
+def _stand_in(name: str, kind: type) -> Any:
+    if not issubclass(kind, models.Model):
+        return _Parameter(name)
+    columns = (field.attname for field in kind._meta.concrete_fields)
+    return kind(**{column: _Parameter(name, column) for column in columns})
+
+
+def _statement(compiler: Any) -> Run:
+    """Constants are written into the text, so that the one plan can use a partial index."""
+    template, values = compiler.as_sql()
+    if any(isinstance(value, datetime) for value in values):
+        raise TypeError("A prepared query would keep this time for ever. Pass it by keyword.")
+    parameters = [value for value in values if isinstance(value, _Parameter)]
+    text = template.replace("%%", "%%%%") % tuple(
+        "%s" if isinstance(v, _Parameter) else quote(v, connection.connection).replace("%", "%%")
+        for v in values
+    )
+    return lambda given: execute(text, [parameter.value(given) for parameter in parameters])
+
+
+def _reader(rows: models.QuerySet[Any, Any]) -> Run:
+    compiler: Any = rows.query.get_compiler(connection.alias)
+    try:
+        run = _statement(compiler)
+    except EmptyResultSet:
+        return lambda given: []
+    converters = compiler.get_converters([column for column, _, _ in compiler.select])
+    make: Callable[[Any], Any] = tuple if rows.query.selected else _model_maker(compiler)
+
+    def read(given: dict[str, Any]) -> list[Any]:
+        found: Iterable[Any] = run(given).fetchall()
+        return list(
+            map(make, compiler.apply_converters(found, converters) if converters else found)
+        )
+
+    return read
+
+
+def _model_maker(compiler: Any) -> Callable[[Any], models.Model]:
+    model, positions = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    names = [compiler.select[position][0].target.attname for position in positions]
+    related = get_related_populators(compiler.klass_info, compiler.select, connection.alias)
+
+    def make(values: Any) -> models.Model:
+        row: models.Model = model.from_db(compiler.using, names, [values[at] for at in positions])
+        for populator in related:
+            populator.populate(values, row)
+        for name, position in compiler.annotation_col_map.items():
+            setattr(row, name, values[position])
+        return row
+
+    return make
+
+
+def _writer(change: Change) -> Run:
+    query: Any = change.rows.query.chain(sql.UpdateQuery if change.values else sql.DeleteQuery)
+    if change.values:
+        query.add_update_values(change.values)
+    run = _statement(query.get_compiler(connection.alias))
+    return lambda given: run(given).rowcount
+
+
+@lru_cache
+def _insertion(model: type[models.Model]) -> tuple[list[Any], str]:
+    meta = model._meta
+    fields = [f for f in meta.concrete_fields if not (f.primary_key or f.generated)]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    places = ", ".join("%s" for _ in fields)
+    return fields, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({places}) RETURNING id'

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from metis_review.cli import imports, manifests, projects, reports, runs, servers
+from metis_review.cli import imports, manifests, other_tools, projects, reports, runs, servers
 from metis_review.cli.output import BAD_INPUT, refuse
 from metis_review.errors import BadInputError, NotAllowedError
 
@@ -43,6 +43,7 @@ _group(
     outputs=imports.outputs,
     ratings=imports.ratings,
     labels=imports.labels,
+    results=other_tools.results,
 )
 
 

@@ -63,7 +63,7 @@ def records(
     from metis_review.records.models import Matter, Partition
     from metis_review.records.placement import Draw
 
-    _report(
+    report_import(
         lambda: import_records(
             operator,
             read_lines(path, RecordLine),
@@ -91,7 +91,7 @@ def outputs(
     from metis_review.runs.actions.importing import import_outputs
 
     lines = read_lines(file, OutputLine, fields=_fields(operator))
-    _report(
+    report_import(
         lambda: import_outputs(operator, lines, candidate, skip_rejected=skip_rejected), as_json
     )
 
@@ -113,7 +113,7 @@ def ratings(
 
     lines = read_lines(file, RatingLine, fields=_fields(operator))
     rated = access_candidate(operator, candidate)
-    _report(
+    report_import(
         lambda: import_ratings(operator, lines, rated, judge, skip_rejected=skip_rejected), as_json
     )
 
@@ -138,7 +138,9 @@ def labels(
 
     lines = read_lines(file, LabelLine, fields=_fields(operator))
     options = {"new_version": new_version, "skip_rejected": skip_rejected}
-    _report(lambda: import_labels(operator, lines, MadeBy(made_by), source, **options), as_json)
+    report_import(
+        lambda: import_labels(operator, lines, MadeBy(made_by), source, **options), as_json
+    )
 
 
 def _fields(operator: "Actor") -> "tuple[Field, ...]":
@@ -147,7 +149,7 @@ def _fields(operator: "Actor") -> "tuple[Field, ...]":
     return current_rubric(operator).rubric.fields
 
 
-def _report(do_import: Callable[[], "ImportReport"], as_json: bool) -> None:
+def report_import(do_import: Callable[[], "ImportReport"], as_json: bool) -> None:
     from metis_review.records.importing import ImportRefusedError
 
     try:
@@ -160,13 +162,7 @@ def _report(do_import: Callable[[], "ImportReport"], as_json: bool) -> None:
         raise typer.Exit(BAD_INPUT) from None
     for remarks in filter(None, (result.warnings, result.rejected)):
         typer.echo(_listed(remarks), err=True)
-    rejected = len(result.rejected)
-    text = f"Added {result.added:,}, unchanged {result.unchanged:,}, rejected {rejected:,}."
-    if result.sealed:
-        text += " Sealed {matters:,} of {of:,} new matters, with the seed {seed}.".format(
-            **result.sealed
-        )
-    report(result.as_json(), text, as_json)
+    report(result.as_json(), "\n".join(result.sentences()), as_json)
 
 
 def _listed(remarks: "list[Rejection]") -> str:

@@ -14,6 +14,7 @@ from metis_review.formats.lines import L, RecordLine, Rejection, validated
 from metis_review.formats.problems import cause_of, naming, printable
 from metis_review.formats.tables.columns import Wanted
 from metis_review.formats.tables.entries import read_table, tables_in
+from metis_review.formats.tools.reading import tool_of
 from pipeline.rubric import Field
 
 AnyLines = Iterator[tuple[str, Any] | Rejection]
@@ -37,6 +38,10 @@ def read_lines(
     name = name or path.name or path.resolve().name
     wanted = Wanted(line_type, {k: v for k, v in (columns or {}).items() if v}, fields)
     with naming(name):
+        if tool := tool_of(path):
+            raise BadInputError(
+                f"it is from {tool}; import it under Other tools, or with `metis import results`"
+            )
         kind = kind_at(path, name, wanted)
         if kind is None or kind == Kind.ZIP:
             members = files_in_zip(path, name) if kind else files_in_folder(path)

@@ -36,6 +36,13 @@ class ImportReport:
         except BadInputError as error:
             self.rejected.append(Rejection(where, str(error)))
 
+    def sentences(self) -> list[str]:
+        said = [
+            f"Added {self.added:,}, unchanged {self.unchanged:,}, rejected {len(self.rejected):,}."
+        ]
+        sealed = "Sealed {matters:,} of {of:,} new matters, with the seed {seed}."
+        return [*said, sealed.format(**self.sealed)] if self.sealed else said
+
     def as_json(self) -> dict[str, Any]:
         rejected = [rejection._asdict() for rejection in self.rejected]
         extras = {"warnings": [each._asdict() for each in self.warnings], "sealed": self.sealed}

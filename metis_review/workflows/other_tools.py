@@ -7,18 +7,20 @@ from typing import Any
 from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
+from metis_review.errors import BadInputError
+from metis_review.formats.tools.fields import Fit
 from metis_review.formats.tools.mapping import Disagreement, Mapped, map_results
-from metis_review.formats.tools.results import Results
+from metis_review.formats.tools.results import SCORED, Results
 from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
 from metis_review.gold.queries import gold_by_case
 from metis_review.ledger.recording import action
 from metis_review.records.actions import import_records
-from metis_review.records.importing import ImportReport
+from metis_review.records.importing import BATCH_LINES, ImportReport
 from metis_review.records.models import Partition
 from metis_review.records.queries import RecordsByKey
 from metis_review.reviews.models import Purpose, Question
-from metis_review.rubrics.queries import current_rubric, field_named
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.actions.importing import import_outputs, import_ratings
 from metis_review.runs.actions.registering import register
@@ -27,7 +29,7 @@ from metis_review.workflows.asking import CASES_PER_BATCH, ask_people
 from metis_review.workflows.case_files import CaseFiles
 
 KINDS = ("records", "outputs", "ratings", "labels")
-SCORED = ("passed", "failed", "unscored", "errored")
+IMPORTING = (Action.RUN, Action.IMPORT_RECORDS, Action.IMPORT_LABELS)
 
 
 @dataclass
@@ -46,6 +48,7 @@ class ResultsReport(ImportReport):
     def count(self, kind: str, part: ImportReport) -> None:
         self.kinds[kind]["added"] += part.added
         self.kinds[kind]["unchanged"] += part.unchanged
+        self.warnings += part.warnings
         self.added += part.added
         self.unchanged += part.unchanged
 
@@ -71,20 +74,17 @@ class ResultsReport(ImportReport):
 def import_results(
     actor: Actor,
     results: Results,
-    *,
+    fit: Fit,
     candidate: str = "",
-    field_name: str = "",
     partition: Partition = Partition.DEVELOPMENT,
 ) -> ResultsReport:
     """Imports the parts that the actor may, and says which await someone else.
 
     No default role may bring in both a machine's answers and people's labels.
     """
-    if not (actor.may(Action.IMPORT_RECORDS) or actor.may(Action.IMPORT_LABELS)):
+    if actor.actions.isdisjoint(IMPORTING):
         actor.require(Action.RUN)
-    rubric = current_rubric(actor).rubric
-    chosen = field_named(rubric, field_name) if field_name else None
-    mapped = map_results(results, rubric, chosen, candidate)
+    mapped = map_results(results, current_rubric(actor).rubric, fit, candidate)
     report = ResultsReport(
         tool=mapped.tool,
         scored={name: mapped.scored[name] for name in SCORED},
@@ -102,6 +102,11 @@ def import_results(
 
     if actor.may(Action.IMPORT_RECORDS):
         report.count("records", import_records(actor, mapped.records, partition))
+    elif not _has_records(actor, results):
+        raise BadInputError(
+            "The file's records are not here yet. Someone who may import records must import "
+            "this file first; then import it again."
+        )
     if mapped.outputs and may(Action.RUN, "machines' answers"):
         _import_answers(actor, mapped, report)
     if (mapped.labels or mapped.disagreements) and may(Action.IMPORT_LABELS, "people's labels"):
@@ -114,6 +119,11 @@ def import_results(
                 f"{report.disagreements:,}."
             )
     return report
+
+
+def _has_records(actor: Actor, results: Results) -> bool:
+    batches = chunked({task.key for task in results.tasks}, BATCH_LINES)
+    return all(len(RecordsByKey(actor, keys).ids) == len(keys) for keys in batches)
 
 
 def _import_answers(actor: Actor, mapped: Mapped, report: ResultsReport) -> None:

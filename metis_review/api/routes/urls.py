@@ -5,7 +5,7 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import path
 from django.views.decorators.http import require_GET
 
-from metis_review.api.routes import project, reading, refusals, runs, sending  # noqa: F401
+from metis_review.api.routes import other_tools, project, reading, refusals, runs, sending  # noqa: F401
 from metis_review.api.routes.gate import api
 from metis_review.api.views.gateway import ROOT
 

@@ -1,83 +1,116 @@
-"""Which of a rubric's fields another tool's answers belong to."""
+"""Which of a rubric's fields and labels another tool's answers stand for."""
 
-import json
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from more_itertools import map_reduce
+from more_itertools import duplicates_everseen
 
 from metis_review.errors import BadInputError
+from metis_review.formats.problems import quoted
 from metis_review.formats.tables.headers import plain
-from metis_review.formats.tools.results import Mark, Reply
+from metis_review.formats.tools.results import Reply, Results, as_text
 from metis_review.formats.tools.shapes import decoded
-from pipeline.rubric import Field, FieldType, Rubric
+from pipeline.rubric import STEP_SEPARATOR, Field, FieldType, Rubric
 
 FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
 LISTED = 20
-WHOLE_ANSWER = '{id: answer, question: "What is the right answer?", type: answer}'
+MOST_COLUMNS = 100
+REPLY = "reply"
+TOOLS_CALLED = "tools"
 
 
-def parts_of(reply: Reply, fields: Sequence[Field]) -> dict[str, Any]:
-    """Of a reply that is a JSON object: its values, by field id where a key names a field."""
-    given = decoded(FENCE.sub("", reply.text))
-    if not isinstance(given, dict):
-        return {}
-    ids = {name: field.id for name, field in _by_name(fields).items()}
-    return {ids.get(plain(key)) or key: value for key, value in given.items()}
+@dataclass(frozen=True)
+class Fit:
+    """By column: its field's id, and the rubric's label for each value that is worded otherwise."""
+
+    fields: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    @classmethod
+    def written_as(cls, fields: Iterable[str], labels: Iterable[str]) -> Self:
+        by_column: dict[str, dict[str, str]] = {}
+        for each in labels:
+            column, value, label = _parts(each, r"([^:]+):(.+)=(.+)", "COLUMN:VALUE=LABEL")
+            by_column.setdefault(column, {})[value] = label
+        pairs = (_parts(each, r"(.+)=(.+)", "COLUMN=FIELD") for each in fields)
+        return cls({pair[0]: pair[1] for pair in pairs}, by_column)
+
+    def label(self, column: str, value: str) -> str:
+        return self.labels.get(column, {}).get(value.strip(), value)
 
 
-def fields_for_replies(
-    rubric: Rubric, replies: Sequence[Reply], chosen: Field | None
-) -> list[Field]:
-    if chosen:
-        return [chosen]
-    keys = {key for reply in replies for key in parts_of(reply, rubric.fields)}
-    if named := [field for field in rubric.fields if field.id in keys]:
-        return named
-    whole = [field for field in rubric.fields if field.type == FieldType.ANSWER]
-    if len(whole) == 1:
-        return whole
-    texts = [reply.text for reply in replies if reply.text.strip()]
-    if len(rubric.fields) == 1 and (not texts or any(map(rubric.fields[0].is_valid, texts))):
-        return list(rubric.fields)
-    raise _no_field(rubric, "The file's answers", f"a whole-answer field: {WHOLE_ANSWER}")
+Columns = dict[str, Counter[str]]  # each kind of answer in a file, with its values
 
 
-def field_for_control(
-    rubric: Rubric, marks: Sequence[Mark], chosen: Field | None
-) -> dict[str, Field]:
-    """By the name of each control that has a field."""
-    by_control = map_reduce(marks, lambda mark: mark.control)
-    values = {
-        control: sorted({value for mark in given for value in mark.values})
-        for control, given in by_control.items()
-    }
-    fields = _by_name([chosen] if chosen else rubric.fields)
-    named = {control: fields[plain(control)] for control in values if plain(control) in fields}
-    if named or not values:
-        return named
-    if only := chosen or (rubric.fields[0] if len(rubric.fields) == 1 else None):
-        fitting = [control for control, given in values.items() if any(map(only.is_valid, given))]
-        if len(fitting) == 1:
-            return {fitting[0]: only}
-    wanted = " or ".join(_suggestion(*pair) for pair in list(values.items())[:3])
-    raise _no_field(rubric, f"The answers to “{'”, “'.join(list(values)[:LISTED])}”", wanted)
+def columns_in(results: Results) -> Columns:
+    columns: Columns = {}
+    for column, value in _values(results):
+        if value.strip() and (column in columns or len(columns) < MOST_COLUMNS):
+            columns.setdefault(column, Counter())[value.strip()] += 1
+    if any(task.replies for task in results.tasks):
+        columns.setdefault(REPLY, Counter())  # a file of nothing but errors has it too
+    return columns
 
 
-def _by_name(fields: Sequence[Field]) -> dict[str, Field]:
-    return {plain(f.name): f for f in fields} | {plain(f.id): f for f in fields}
+def parts_of(reply: Reply) -> dict[str, str]:
+    """By column: the whole reply, the tools that it called, and its keys if it is JSON."""
+    given: Any = decoded(FENCE.sub("", reply.text))
+    keys = {f"{REPLY}.{k}": as_text(v) for k, v in given.items()} if isinstance(given, dict) else {}
+    tools = STEP_SEPARATOR.join(step.name for step in reply.steps if step.kind == "tool")
+    return {REPLY: reply.text, TOOLS_CALLED: tools, **keys}
 
 
-def _suggestion(control: str, values: list[str]) -> str:
-    is_choice = 1 < len(values) <= LISTED
-    kind = f"labels: {json.dumps(values, ensure_ascii=False)}" if is_choice else "type: answer"
-    return f'this field: {{id: {control}, question: "…", {kind}}}'
+def guess(rubric: Rubric, columns: Columns) -> dict[str, str]:
+    """Columns that bear a field's name; or else the only column and field that can belong."""
+    ids = {plain(f.name): f.id for f in rubric.fields} | {plain(f.id): f.id for f in rubric.fields}
+    names = {column: plain(column.removeprefix(f"{REPLY}.")) for column in columns}
+    if named := {ids[name]: column for column, name in names.items() if name in ids}:
+        return {column: field_id for field_id, column in named.items()}
+    whole = [each for each in rubric.fields if each.type == FieldType.ANSWER]
+    if REPLY in columns and len(whole) == 1:
+        return {REPLY: whole[0].id}
+    only, *others = rubric.fields
+    fitting = [column for column, values in columns.items() if any(map(only.is_valid, values))]
+    return {fitting[0]: only.id} if len(fitting) == 1 and not others else {}
 
 
-def _no_field(rubric: Rubric, subject: str, to_add: str) -> BadInputError:
-    known = ", ".join(field.id for field in rubric.fields[:LISTED])
-    return BadInputError(
-        f"{subject} fit no one field of the rubric. Choose the field that they answer "
-        f"({known}), or add to the rubric {to_add}"
-    )
+def fields_by_column(rubric: Rubric, columns: Columns, fit: Fit) -> dict[str, Field]:
+    chosen = fit.fields or guess(rubric, columns)
+    fields = {each.id: each for each in rubric.fields}
+    offer = f"The file's columns: {_listed([*columns])}. The fields: {_listed([*fields])}."
+    if columns and not chosen:
+        raise BadInputError(f"Say which field of the rubric the file's answers are for. {offer}")
+    for column in (*chosen, *fit.labels):
+        if column not in columns:
+            raise BadInputError(f"The file has no column {quoted(column)}. {offer}")
+    for field_id in chosen.values():
+        if field_id not in fields:
+            raise BadInputError(f"The rubric has no field {quoted(field_id)}. {offer}")
+    for field_id in duplicates_everseen(chosen.values()):
+        raise BadInputError(f"Two columns are for the field “{field_id}”. Choose one.")
+    for column, labels in fit.labels.items():
+        for label in labels.values():
+            if column in chosen and not fields[chosen[column]].is_valid(label):
+                raise BadInputError(f"{quoted(label)} is no label of “{chosen[column]}”.")
+    return {column: fields[field_id] for column, field_id in chosen.items()}
+
+
+def _values(results: Results) -> Iterator[tuple[str, str]]:
+    for task in results.tasks:
+        for mark in (*task.labels, *task.predictions):
+            yield from ((mark.control, value) for value in mark.values)
+        for reply in task.replies:
+            yield from parts_of(reply).items()
+
+
+def _parts(given: str, pattern: str, form: str) -> list[str]:
+    if match := re.fullmatch(pattern, given):
+        return [part.strip() for part in match.groups()]
+    raise BadInputError(f"Write {quoted(given)} as {form}.")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:LISTED]) + ("…" if names[LISTED:] else "")

@@ -34,6 +34,13 @@ class Annotation(Shape):
     completed_by: Account | int | None = None  # only a snapshot names the person
     was_cancelled: bool = False
     ground_truth: bool = False
+    parent_prediction: int | None = None
+    lead_time: float = 0
+
+    @property
+    def is_copied(self) -> bool:
+        """“Create annotations from predictions” files a model's answers under a person's name."""
+        return self.parent_prediction is not None and not self.lead_time
 
     @property
     def person(self) -> str:
@@ -76,6 +83,8 @@ def _task(given: GivenTask, task_id: str, results: Results) -> Task:
         who = {"by": annotation.person, "ground_truth": annotation.ground_truth}
         if annotation.was_cancelled:
             results.notes["Cancelled annotations, which are no labels"] += 1
+        elif annotation.is_copied:
+            results.notes["Predictions copied as annotations, which are no person's labels"] += 1
         elif marks := list(_marks(annotation.result, starts, who)):
             labels += marks
         else:

@@ -1,8 +1,8 @@
 """Fits another tool's results to a rubric, as the lines that our own files would hold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from more_itertools import map_reduce, unique_everseen
@@ -16,7 +16,7 @@ from metis_review.formats.lines import (
     Rejection,
     validated,
 )
-from metis_review.formats.tools.fields import field_for_control, fields_for_replies, parts_of
+from metis_review.formats.tools.fields import REPLY, Fit, columns_in, fields_by_column, parts_of
 from metis_review.formats.tools.results import (
     Mark,
     Reply,
@@ -26,7 +26,6 @@ from metis_review.formats.tools.results import (
     as_text,
     short_digest,
 )
-from pipeline.contracts import Outcome, Verdict
 from pipeline.rubric import Field, Rubric
 
 TITLE_CHARACTERS = 80
@@ -60,34 +59,33 @@ class Mapped:
         return as_name(self.tool.lower())
 
 
-def map_results(
-    results: Results, rubric: Rubric, chosen: Field | None = None, candidate: str = ""
-) -> Mapped:
+def map_results(results: Results, rubric: Rubric, fit: Fit, candidate: str = "") -> Mapped:
     mapped = Mapped(results.tool, results.notes.copy())
-    tasks = results.tasks
-    replies = [reply for task in tasks for reply in task.replies]
-    predictions = [mark for task in tasks for mark in task.predictions]
-    names = _names({*(r.candidate for r in replies), *(m.by for m in predictions)}, candidate)
-    answered = fields_for_replies(rubric, replies, chosen) if replies else []
-    marks = [*predictions, *(mark for task in tasks for mark in task.labels)]
-    controls = field_for_control(rubric, marks, chosen)
-    for control, count in Counter(m.control for m in marks if m.control not in controls).items():
-        mapped.notes[f"Answers to “{control}”, which is no field of the rubric"] = count
-
-    mapped.records = [_record(task) for task in unique_everseen(tasks, lambda task: task.key)]
-    for task in tasks:
+    names = _names(results.candidates, candidate)
+    fields = fields_by_column(rubric, columns_in(results), fit)
+    mapped.records = [_record(task) for task in unique_everseen(results.tasks, lambda t: t.key)]
+    for task in results.tasks:
         for reply in task.replies:
-            _add_reply(mapped, task, reply, names[reply.candidate], answered)
+            _add_reply(mapped, task, reply, names[reply.candidate], fields, fit)
         repeats = Counter[tuple[str, str]]()
-        for mark in task.predictions:
-            if target := controls.get(mark.control):
-                repeats[mark.by, target.id] += 1
-                line = _prediction(task, mark, target, repeats[mark.by, target.id])
-                mapped.outputs[names[mark.by]].append(line)
-        for control, given in map_reduce(task.labels, lambda mark: mark.control).items():
-            if control in controls:
-                _add_label(mapped, task, controls[control], given)
+        for mark in _fitted(mapped, task.predictions, fields, fit):
+            repeats[mark.by, mark.control] += 1
+            line = _prediction(task, mark, fields[mark.control], repeats[mark.by, mark.control])
+            mapped.outputs[names[mark.by]].append(line)
+        labels = _fitted(mapped, task.labels, fields, fit)
+        for control, given in map_reduce(labels, lambda mark: mark.control).items():
+            _add_label(mapped, task, fields[control], given)
     return mapped
+
+
+def _fitted(
+    mapped: Mapped, marks: Iterable[Mark], fields: dict[str, Field], fit: Fit
+) -> Iterator[Mark]:
+    for mark in marks:
+        if mark.control in fields:
+            yield replace(mark, values=tuple(fit.label(mark.control, v) for v in mark.values))
+        else:
+            mapped.notes[f"Answers to “{mark.control}”, for which no field was chosen"] += 1
 
 
 def _names(found: Collection[str], asked: str) -> dict[str, str]:
@@ -113,38 +111,31 @@ def _record(task: Task) -> tuple[str, RecordLine] | Rejection:
     return validated(task.where, line, RecordLine)
 
 
-def _add_reply(mapped: Mapped, task: Task, reply: Reply, name: str, fields: list[Field]) -> None:
-    parts = parts_of(reply, fields)
+def _add_reply(
+    mapped: Mapped, task: Task, reply: Reply, name: str, fields: dict[str, Field], fit: Fit
+) -> None:
+    parts = parts_of(reply)
     spent: dict[str, Any] = {"tokens": reply.tokens, "seconds": reply.seconds, "cost": reply.cost}
     steps = [step.model_dump(exclude_defaults=True) for step in reply.steps]
-    ran = reply.outcome != Outcome.FAILED
-    criteria = _distinct(score.criterion for score in reply.scores)
-    ids = {each.id for each in fields}
-    for each in fields:
+    scores = reply.scores if reply.answered else ()
+    criteria = _distinct(score.criterion for score in scores)
+    ids = {each.id for each in fields.values()}
+    for column, each in fields.items():
         case = {"record": task.key, "field": each.id, "repeat": reply.repeat}
         answer = {
             "outcome": reply.outcome,
-            "label": as_text(parts.get(each.id, reply.text if len(fields) == 1 else "")),
-            "rationale": reply.why or as_text(parts.get("rationale")),
+            "label": fit.label(column, parts.get(column, "")) if reply.answered else "",
+            "rationale": reply.why or parts.get(f"{REPLY}.rationale"),
             "trajectory": steps,
             "metadata": dict(reply.metadata),
         }
         mapped.outputs[name].append(validated(task.where, case | answer | spent, OutputLine))
         spent = {}  # counted once for the reply
-        for criterion, score in zip(criteria, reply.scores, strict=True):
-            if ran and (score.criterion == each.id or score.criterion not in ids):
+        for criterion, score in zip(criteria, scores, strict=True):
+            if score.criterion == each.id or score.criterion not in ids:
                 rating = {"criterion": criterion, "verdict": score.verdict, "reason": score.reason}
                 mapped.ratings[name].append(validated(task.where, case | rating, RatingLine))
-    mapped.scored[_result(reply)] += 1
-
-
-def _result(reply: Reply) -> str:
-    verdicts = {score.verdict for score in reply.scores}
-    if reply.outcome == Outcome.FAILED:
-        return "errored"
-    if Verdict.REJECT in verdicts:
-        return "failed"
-    return "passed" if verdicts == {Verdict.ACCEPT} else "unscored"
+    mapped.scored[reply.result] += 1
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
@@ -166,16 +157,20 @@ def _prediction(
 def _add_label(mapped: Mapped, task: Task, target: Field, marks: Sequence[Mark]) -> None:
     """People who disagree make no gold, unless one answer was marked as the ground truth."""
     marks = [mark for mark in marks if mark.ground_truth] or marks
-    if len({frozenset(map(target.comparable, mark.values)) for mark in marks}) > 1:
-        said = "; ".join(f"{mark.by} said {' or '.join(mark.values)}" for mark in marks)
+    if any(len(mark.values) > 1 for mark in marks):
+        # Several ticks say “all of these”, where an allowed set says “any of these”.
+        mapped.notes["Cases with several choices ticked at once, which give no one label"] += 1
+        return
+    if len({target.comparable(mark.values[0]) for mark in marks}) > 1:
+        said = "; ".join(f"{mark.by} said {mark.values[0]}" for mark in marks)
         note = f"People disagreed in {mapped.tool}: {said}."
         mapped.disagreements.append(Disagreement(task.key, target.id, note))
         return
     line = {
         "record": task.key,
         "field": target.id,
-        "allowed": list(marks[0].values),
-        "evidence": list(unique_everseen(each for mark in marks for each in mark.evidence)),
+        "label": marks[0].values[0],
+        "evidence": list(unique_everseen((each for m in marks for each in m.evidence), as_text)),
         "gold_package": {"source": f"{mapped.tool}: {', '.join(sorted({m.by for m in marks}))}"},
     }
     mapped.labels.append(validated(task.where, line, LabelLine))

@@ -15,7 +15,8 @@ from metis_review.formats.tools.traces import ModelCall, ToolRun, Trace, add_tra
 
 NAME = "OpenTelemetry"
 WRAPPERS = ("trace", "resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans")
-GENERATING = ("chat", "text_completion", "generate_content")
+# Any other operation that names a model is a call to it: a system may name its own.
+NOT_GENERATING = ("embeddings", "retrieval", "execute_tool", "create_agent", "invoke_agent")
 NUMBERED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,6})\.(?:tool_calls\.(\d{1,6})\.)?(\w+)")
 MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 TOKENS = ("input_tokens", "output_tokens"), ("prompt_tokens", "completion_tokens")
@@ -57,13 +58,18 @@ class Span(Event):
         return self.text("request.model") or self.text("response.model")
 
     @property
+    def operation(self) -> str:
+        return self.text("operation.name").strip().lower()
+
+    @property
     def calls_model(self) -> bool:
-        operation = self.text("operation.name")
-        return operation in GENERATING if operation else bool(self.model)
+        return self.operation == "chat" or (
+            bool(self.model) and self.operation not in NOT_GENERATING
+        )
 
     @property
     def runs_tool(self) -> bool:
-        return self.text("operation.name") == "execute_tool"
+        return self.operation == "execute_tool"
 
     @property
     def error(self) -> str:
@@ -80,7 +86,7 @@ def read(documents: Iterable[dict[str, Any]]) -> Results:
     spans = (Span.at(f"span {number}", span) for number, span in given)
     results = Results(NAME)
     for trace_id, together in map_reduce(spans, lambda span: span.trace_id).items():
-        if any(span.calls_model or span.text("operation.name") for span in together):
+        if any(span.calls_model or span.operation for span in together):
             add_trace(_trace(trace_id, together), results)
         else:
             results.notes["Traces with no GenAI span, which are left out"] += 1
@@ -121,7 +127,7 @@ def _trace(trace_id: str, given: list[Span]) -> Trace:
         elif span.span_id in wrappers:
             events.append(_model_call(wrappers[span.span_id], span.span_id in in_tools))
     roots = [span for span in spans if span.parent_span_id not in by_id]
-    agents = (span for span in spans if span.text("operation.name") == "invoke_agent")
+    agents = (span for span in spans if span.operation == "invoke_agent")
     asked, said = _conversation(agent) if (agent := next(agents, None)) else ([], [])
     nanoseconds = max(span.end_time_unix_nano for span in spans) - spans[0].start_time_unix_nano
     return Trace(

@@ -106,13 +106,16 @@ def _rows_in(document: dict[str, Any]) -> list[Any]:
 
 def _reply(row: Row, candidate: str, repeat: int) -> Reply:
     # `error` also holds a failed assertion's reason, which is no failure to answer.
-    errored = row.failure_reason == ERRORED or (row.error and row.grading_result is None)
+    failed = row.grading_result is not None and row.grading_result.passed is False
+    errored = row.failure_reason == ERRORED or (row.error and not failed)
     error = as_text(row.response.error or (row.error or "It errored." if errored else ""))
     said = _said(row.response)
     step = model_step(row.provider.id, [Message("user", row.prompt.raw)], said, error)
+    # promptfoo runs no tools, so a call is the answer that its assertions test.
+    called = said and said.calls and Message("assistant", as_text(row.response.output))
     return Reply(
         candidate,
-        **answer_in(said, error),
+        **answer_in(called or said, error),
         steps=(step, *tool_steps(said.calls if said else (), {})),
         scores=tuple(_scores(row.grading_result)) if row.grading_result else (),
         repeat=repeat,

@@ -78,6 +78,8 @@ def _tool(document: dict[str, Any]) -> Tool | None:
 
 def _documents(path: Path) -> Iterator[dict[str, Any]]:
     opening = opening_of(path)
+    if not opening:
+        raise BadInputError("it is empty; export it again")
     if opening.startswith("PK"):
         raise BadInputError(
             "it is a zip, but no whole Inspect log; download it again, or unpack it"

@@ -12,6 +12,7 @@ from pipeline.contracts import Outcome, Step, Verdict
 
 PASSES = {"c", "correct", "pass", "passed", "true", "yes", "1", "1.0"}
 FAILS = {"i", "p", "n", "incorrect", "fail", "failed", "false", "no", "0", "0.0"}
+SCORED = ("passed", "failed", "unscored", "errored")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,20 @@ class Reply:
     seconds: float = 0
     cost: float = 0
     metadata: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome == Outcome.ANSWERED and bool(self.text.strip())
+
+    @property
+    def result(self) -> str:
+        """One of SCORED. A pass needs an answer, and a plain pass from each of its scores."""
+        verdicts = {score.verdict for score in self.scores}
+        if not self.answered:
+            return "errored"
+        if Verdict.REJECT in verdicts:
+            return "failed"
+        return "passed" if verdicts == {Verdict.ACCEPT} else "unscored"
 
 
 @dataclass(frozen=True)
@@ -72,6 +87,11 @@ class Results:
     tool: str
     tasks: list[Task] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)  # what is left out, and how often
+
+    @property
+    def candidates(self) -> set[str]:
+        replied = {reply.candidate for task in self.tasks for reply in task.replies}
+        return replied | {mark.by for task in self.tasks for mark in task.predictions}
 
 
 def verdict_of(value: object) -> Verdict:

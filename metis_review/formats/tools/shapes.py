@@ -1,7 +1,5 @@
 """Other tools' JSON, made storable and checked for the parts that we read."""
 
-import math
-import re
 from contextlib import suppress
 from typing import Any, Self
 
@@ -9,12 +7,10 @@ import pydantic
 from pydantic.alias_generators import to_camel
 
 from metis_review.errors import BadInputError
-from metis_review.formats import limits
 from metis_review.formats.json_lines import parse_json
 from metis_review.formats.problems import describe
-from metis_review.formats.storable import TOO_DEEP
+from metis_review.formats.storable import TOO_DEEP, fault_in, made_storable
 
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 MOST_ENCODINGS = 3
 
 
@@ -44,17 +40,15 @@ class Shape(pydantic.BaseModel):
             raise BadInputError(f"{where}: {describe(error)}") from None
 
 
-def storable(value: Any, depth: int = 0) -> Any:
+def storable(value: Any) -> Any:
     """Nobody can mend a tool's log by hand, so NaN becomes null and a broken character U+FFFD."""
-    if isinstance(value, str):
-        return UNSTORABLE.sub("\ufffd", value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    if isinstance(value, dict | list) and depth >= limits.NESTING:
-        raise BadInputError(f"it {TOO_DEEP}")
-    if isinstance(value, dict):
-        return {storable(key): storable(part, depth + 1) for key, part in value.items()}
-    return [storable(part, depth + 1) for part in value] if isinstance(value, list) else value
+    try:
+        mended = made_storable(value)
+    except RecursionError:
+        raise BadInputError(f"it {TOO_DEEP}") from None
+    if fault := fault_in(mended):
+        raise BadInputError(f"it {fault}")
+    return mended
 
 
 def decoded(value: Any) -> Any:

@@ -10,6 +10,7 @@ in_project = [
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.gold.urls")),
+    path("", include("metis_review.variants.urls")),
     path("", include("metis_review.reports.urls")),
     path("", include("metis_review.workflows.urls")),
 ]

@@ -29,6 +29,8 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     ],
     "Records": [
         ("Records", "records", {Action.READ_RECORDS}),
+        ("Variants", "variants", {Action.READ_RECORDS}),
+        ("Transformations", "transformations", {Action.READ_RECORDS}),
     ],
     "Agent": [
         ("Runs", "runs", {Action.READ_RESULTS}),

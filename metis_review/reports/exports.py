@@ -166,10 +166,11 @@ def decisions(actor: Actor, _selection: Selection, window: Window) -> Rows:
 GOLD = (*RULING, "reason", "decision", "metadata")
 
 
-def gold(actor: Actor, _selection: Selection, window: Window) -> Rows:
+def gold(actor: Actor, selection: Selection, window: Window) -> Rows:
+    versions = valid_gold(actor).exclude(ruling_closed(actor))
     fields = {field.id: field for field in current_rubric(actor).rubric.fields}
     rows = window.of_cases(
-        valid_gold(actor).exclude(ruling_closed(actor)),
+        versions if selection.variants else versions.filter(record__synthetic=False),
         *GOLD,
         version="number",
         rubric_version="rubric__number",

@@ -38,9 +38,13 @@ def score(field: Field, gold: GoldVersion, attempt: Attempt | None) -> Score:
 
 
 def scored(
-    rubric: Rubric, gold: QuerySet[GoldVersion], *candidates: Candidate
+    rubric: Rubric, gold: QuerySet[GoldVersion], *candidates: Candidate, variants: bool = False
 ) -> Iterator[tuple[GoldVersion, list[Score]]]:
-    """Every version, with each candidate's score on it. No case leaves the denominator."""
+    """Every version, with each candidate's score on it. No case leaves the denominator.
+
+    Real records and variants never share a score, so it is of the one kind or the other.
+    """
+    gold = gold.filter(record__synthetic=variants)
     fields = {field.id: field for field in rubric.fields}
     versions = gold.only("record", "matter", "field", "allowed", "standing").order_by("record_id")
     for batch in chunked(versions.iterator(BATCH), BATCH):

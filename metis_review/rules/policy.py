@@ -36,6 +36,15 @@ class Policy(pydantic.BaseModel):
         title="Addresses that records may be sent to",
         description="One a line. A candidate or judge elsewhere cannot run until it is listed.",
     )
+    rewording_model: str = Field(
+        default="",
+        title="Model that rewords sentences for variants",
+        description="The name of a judge or candidate that calls a language model at one of those "
+        "addresses. Leave empty to make variants without a model.",
+    )
+    rewording_budget: float = Field(
+        default=1, ge=0, le=1000, title="US dollars that rewording may cost for one family"
+    )
     allowed_keys: tuple[str, ...] = Field(
         default=("ANTHROPIC_API_KEY https://api.anthropic.com",),
         title="Keys that a new candidate or judge may use",

@@ -9,15 +9,15 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.models import Record
 from metis_review.reviews.actions.asking import Ask, open_questions
 from metis_review.reviews.models import Purpose
-from metis_review.rubrics.queries import current_rubric
-from metis_review.rules.authority import Action, Scope
+from metis_review.rules.authority import Action
+from metis_review.variants.access import approval_scopes
 from metis_review.variants.generation import Planned, may_be_parent
 from metis_review.variants.models import Approval, Variant
-from metis_review.variants.queries import approved_steps
+from metis_review.variants.queries import rulings
 from pipeline.contracts import Document
-from pipeline.tags import severity_of
 from pipeline.text.passages import passages_in_dispute
 from pipeline.variants.contracts import Validity
+from pipeline.variants.rewording import REWORD
 from pipeline.variants.transformation import Transformation
 
 KEPT_OF_KEY = 100
@@ -62,7 +62,9 @@ def store_variant(
         raise BadInputError("A sealed record, or one behind a wall, cannot be made into a test.")
     content = document.model_dump(include={"text", "title", "jurisdiction", "date"})
     # The key is shown to blind reviewers and to agents, so it tells nothing of the edit.
-    identity = digest([parent.key, parent.version, content, origin["fields"], origin.get("steps")])
+    # A model words things anew each time, so its variant is known by what it was asked.
+    made = origin["decisive"] if REWORD.step in origin.get("steps", ()) else content
+    identity = digest([parent.key, parent.version, made, origin["fields"], origin.get("steps")])
     key = f"{parent.key[:KEPT_OF_KEY]}~{identity[:12]}"
     equal = Variant.objects.filter(parent=parent, record__key=key)
     if found := equal.select_related("record__matter", "parent").first():
@@ -89,19 +91,17 @@ def approve(actor: Actor, transformation: Transformation, reason: str = "") -> N
 
 @action
 def withdraw(actor: Actor, transformation: Transformation, reason: str) -> None:
-    """What its variants expect becomes provisional again."""
+    """Also refuses one that was never approved. What its variants expect is then provisional."""
     if not reason.strip():
-        raise BadInputError("Say why the approval is withdrawn.")
+        raise BadInputError("Say why it should not be approved.")
     _rule_on(actor, transformation, reason, approved=False)
 
 
 def _rule_on(actor: Actor, transformation: Transformation, reason: str, *, approved: bool) -> None:
-    # An approval holds for every field, so authority over some of them is not enough.
-    tags = transformation.tags
-    for field in current_rubric(actor).rubric.fields:
-        actor.require(Action.SET_BOUNDARY, Scope(field.id, tags=tags, severity=severity_of(tags)))
+    for scope in approval_scopes(actor, transformation):
+        actor.require(Action.SET_BOUNDARY, scope)
     locks.take(locks.Lock.SETTINGS, actor.project_id)
-    if (transformation.step in approved_steps(actor.project_id)) == approved:
+    if rulings(actor.project_id).get(transformation.step) == approved:
         return
     approval = Approval.objects.create(
         project=actor.project,

@@ -7,6 +7,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.records.access import walled_matters
 from metis_review.records.models import Partition, Record
 from metis_review.rubrics.queries import current_rubric, field_named
+from metis_review.variants.rewording import open_rewording_model
 from pipeline.contracts import Span
 from pipeline.variants.family import Draft, plan
 from pipeline.variants.transformation import Source
@@ -39,6 +40,7 @@ def plan_family(
     """Seeds come in order of preference. One that may not be a parent is passed over."""
     rubric = current_rubric(actor).rubric
     field = field_named(rubric, field_id)
+    model = open_rewording_model(actor)
     parents: dict[str, Record] = {}
 
     def sources() -> Iterator[Source]:
@@ -46,7 +48,7 @@ def plan_family(
             if may_be_parent(actor, each.record) and not each.record.synthetic:
                 parents[each.record.key] = each.record
                 spans = [Span(*span) for span in each.decisive]
-                yield Source(each.record.document(), rubric, field, spans, each.allowed)
+                yield Source(each.record.document(), rubric, field, spans, each.allowed, model)
 
     drafts = plan(sources(), tags, size, seed)
     return [Planned(parents[draft.source.document.id], draft) for draft in drafts]

@@ -1,16 +1,22 @@
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from django.db.models import Q, QuerySet
 
 from metis_review.decisions.models import Standing
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import gold_by_case
+from metis_review.records.models import Record
 from metis_review.rubrics.models import RubricVersion
 from metis_review.variants.models import Approval, Variant
 from pipeline.contracts import Evidence, Span
 from pipeline.quotes import locate_all
 from pipeline.rubric import Field
+from pipeline.variants.catalog import TRANSFORMATIONS
 from pipeline.variants.contracts import Effect, Validity, expected
-from pipeline.variants.transformation import overlap
+from pipeline.variants.transformation import Transformation, overlap
+
+RECENT = 500
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,45 @@ class Expectation:
     basis: str
 
 
+def rulings(project_id: int) -> dict[str, bool]:
+    """For each version of a transformation that an attorney has ruled on: is it approved?"""
+    approvals = Approval.objects.filter(project_id=project_id).order_by("id")
+    return dict(approvals.values_list("step", "approved"))
+
+
 def approved_steps(project_id: int) -> set[str]:
-    rulings = Approval.objects.filter(project_id=project_id).order_by("id")
-    in_force = dict(rulings.values_list("step", "approved"))
-    return {step for step, approved in in_force.items() if approved}
+    return {step for step, approved in rulings(project_id).items() if approved}
+
+
+def recent_variants(project_id: int) -> QuerySet[Variant]:
+    return Variant.objects.filter(project_id=project_id).order_by("-id")[:RECENT]
+
+
+def awaiting_approval(project_id: int) -> list[Transformation]:
+    """Those that nobody has ruled on, though that would settle what recent variants expect."""
+    recent = recent_variants(project_id).values_list("steps", "validity", "effect")
+    needed = {
+        step
+        for steps, validity, effect in recent
+        if validity == Validity.VALID and effect != Effect.UNKNOWN
+        for step in steps
+    }
+    needed -= rulings(project_id).keys()
+    return [each for each in TRANSFORMATIONS.values() if each.step in needed]
+
+
+def made_by(transformation: Transformation) -> Q:
+    """A condition on variants, for any version of the transformation."""
+    versions = range(1, transformation.version + 1)
+    return Q(steps__overlap=[replace(transformation, version=each).step for each in versions])
+
+
+def ancestors(variant: Variant) -> list[Record]:
+    """From the real record down to the variant's parent."""
+    line = [variant.parent]
+    while line[0].synthetic:
+        line.insert(0, Variant.objects.select_related("parent").get(record=line[0]).parent)
+    return line
 
 
 def expectation(variant: Variant, field_id: str = "") -> Expectation:

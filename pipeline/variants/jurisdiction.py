@@ -24,6 +24,7 @@ FORUM = re.compile(
 ANOTHER_PLACE = re.compile(
     r"\b(?i:state|province|commonwealth|federal|courts?)\b|\blaws? of (?:the )?[A-Z]"
 )
+IN_A_COUNTRY = re.compile(r",?\s+(?:in\s+(?:the\s+)?|\()?[A-Z]")
 STATUTE = re.compile(r"§|\b(?:Act|Code|Statutes?|Regulations)\b")
 
 
@@ -58,6 +59,8 @@ def _doubt(source: Source, clauses: list[re.Match[str]], old: re.Pattern[str]) -
         return "The record still names a forum, which may lie in its old jurisdiction."
     for found in clauses:
         rest = source.paragraph_at(found.start()).replace(found[0], "")
+        if IN_A_COUNTRY.match(source.text, found.end()):
+            return "The governing-law clause still names the country of the old jurisdiction."
         if not old.fullmatch(found["place"]) or old.search(rest) or ANOTHER_PLACE.search(rest):
             return "The governing-law clause still speaks of another place."
     return ""

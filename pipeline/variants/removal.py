@@ -19,7 +19,8 @@ LOOKS_BACK = re.compile(
 CITATION = re.compile(r"(?:See|Cf|Id)\b|\d+ [A-Z]|.{0,40}(?: v\. |, \d+ [A-Z])")
 CONNECTIVE = re.compile(
     r"(?:Therefore|Thus|Hence|Accordingly|Consequently|However|Additionally|Moreover|Nor|As such"
-    r"|In (?:addition|fact|sum|summary|conclusion))\b"
+    r"|Nevertheless|Nonetheless|Furthermore|In (?:addition|fact|sum|summary|conclusion))\b"
+    r"|.{0,60}?\b(?:however,|therefore\b|(?:further|also) (?:agree|find|acknowledge))"
 )
 
 

@@ -5,7 +5,7 @@ from random import Random
 from pipeline.variants.contracts import Effect
 from pipeline.variants.paraphrase import is_quoted, phrase
 from pipeline.variants.removal import loose_end, passages
-from pipeline.variants.transformation import Change, Edit, Source, Transformation, cased_like
+from pipeline.variants.transformation import Change, Edit, Source, Transformation
 
 FINDING = phrase(
     r"(?:the (?:board|court|tribunal|panel|arbitrator|judge|commission)|we|I) "
@@ -23,7 +23,7 @@ def change_speaker(source: Source, _random: Random) -> Change | None:
         start, end = source.unnumbered(passage)
         words = source.text[start:end]
         if (found := FINDING.search(words)) and not is_quoted(words, found.start()):
-            speaker = ALLEGES if found.start() else cased_like("A", ALLEGES)
+            speaker = ALLEGES if found.start() else ALLEGES.capitalize()
             edits.append(Edit(start + found.start(), start + found.end(), speaker))
         else:
             origin = IN_A_DRAFT if OBLIGATION.search(words) else IN_A_NOTE

@@ -1,0 +1,84 @@
+from typing import Any
+
+from django import forms
+
+from metis_review.pages.forms import Form, prose
+from metis_review.variants.editing import LONGEST_EDITABLE, HandEdit
+from pipeline.rubric import Rubric
+from pipeline.tags import DEFAULT_SEVERITY
+from pipeline.variants.catalog import TRANSFORMATIONS
+from pipeline.variants.contracts import Effect, Validity
+
+BY_HAND = "hand"
+ANY = ("", "Any")
+
+
+class VariantFilters(Form):
+    q = forms.CharField(label="Record", required=False, widget=forms.SearchInput)
+    made_by = forms.ChoiceField(
+        label="Made by",
+        required=False,
+        choices=[ANY, *((t.id, t.name) for t in TRANSFORMATIONS.values()), (BY_HAND, "Hand")],
+    )
+    field = forms.ChoiceField(label="Question", required=False)
+    tag = forms.ChoiceField(required=False, choices=[ANY, *((t, t) for t in DEFAULT_SEVERITY)])
+    validity = forms.ChoiceField(required=False, choices=[ANY, *((v.value, v) for v in Validity)])
+
+    def __init__(self, data: Any, rubric: Rubric) -> None:
+        super().__init__(data)
+        self.offer("field", [ANY, *((field.id, field.name) for field in rubric.fields)])
+
+
+class RulingForm(Form):
+    reason = prose("Reason", rows=2, required=False)
+
+
+class EditForm(Form):
+    text = forms.CharField(
+        label="The record's text",
+        strip=False,
+        max_length=2 * LONGEST_EDITABLE,
+        widget=forms.Textarea({"rows": 30, "class": "serif"}),
+    )
+    note = prose("What does the edit test?", help_text="Reviewers read it after they have locked.")
+    questions = forms.MultipleChoiceField(
+        label="Questions that it tests",
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )
+    effect = forms.ChoiceField(
+        label="What should happen to the answer?",
+        widget=forms.RadioSelect,
+        choices=[(effect.value, effect.promise) for effect in Effect],
+        initial=Effect.UNKNOWN.value,
+    )
+    tags = forms.MultipleChoiceField(
+        label="Failures that it looks for",
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
+        choices=[(tag, tag) for tag in DEFAULT_SEVERITY],
+    )
+    impossible = forms.BooleanField(
+        label="It is impossible on purpose (a test of invalid input)", required=False
+    )
+
+    def __init__(self, data: Any, rubric: Rubric, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.offer("questions", [(field.id, field.name) for field in rubric.fields])
+
+    def clean_text(self) -> str:
+        text: str = self.cleaned_data["text"]
+        if not text.strip():
+            raise forms.ValidationError("A test case needs some text.")
+        return text
+
+    def edit(self) -> HandEdit:
+        given = self.cleaned_data
+        return HandEdit(
+            text=given["text"],
+            fields=given["questions"],
+            note=given["note"],
+            effect=Effect(given["effect"]),
+            tags=given["tags"],
+            impossible=given["impossible"],
+        )

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from metis_review.variants.views import transformations, variants
+
+urlpatterns = [
+    path("variants/", variants.variants, name="variants"),
+    path("variants/<int:record_id>/", variants.variant, name="variant"),
+    path("variants/from/<int:record_id>/", variants.edit, name="write_test_case"),
+    path("transformations/", transformations.transformations, name="transformations"),
+    path("transformations/<slug:name>/", transformations.transformation, name="transformation"),
+]

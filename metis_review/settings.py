@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "metis_review.decisions",
     "metis_review.gold",
     "metis_review.variants",
+    "metis_review.escalations",
     "metis_review.api",
     "django.contrib.auth",
     "django.contrib.contenttypes",

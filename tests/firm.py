@@ -8,6 +8,7 @@ from django.test import Client
 from metis_review.accounts.actions import enrol, set_authority, set_policy
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
+from metis_review.escalations.actions.waking import wake
 from metis_review.formats.lines import LabelLine, OutputLine, RatingLine, RecordLine
 from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
@@ -68,7 +69,7 @@ class Firm:
         self.slug = f"firm-{secrets.token_hex(4)}"
         self.project = create_project(self.slug, Rubric.model_validate(rubric)).project
         self._members = {}
-        self.set_policy(second_opinion_share=0)
+        self.set_policy(second_opinion_share=0, escalations_at_once=0)
 
     @property
     def operator(self):
@@ -131,7 +132,8 @@ class Firm:
 
     def work(self):
         """Does what the worker owes, in this process. With `live`, use `wait` instead."""
-        while owed := outstanding(self.project.pk).order_by("background", "id").first():
+        queue = outstanding(self.project.pk).order_by("background", "id")
+        while owed := queue.first() or (wake(self.project.pk) and queue.first()):
             HANDLERS[owed.kind](owed.project_id, **owed.ids)
             owed.delete()
 

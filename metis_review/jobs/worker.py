@@ -13,6 +13,7 @@ from rq import SimpleWorker
 from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
+from metis_review.escalations.actions.waking import wake
 from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
 from metis_review.work import lanes, locks
 from metis_review.work.models import OwedWork
@@ -35,7 +36,8 @@ class Worker(SimpleWorker):
 
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
-    for task, seconds in ((sweep, SWEEP_SECONDS), (_run_periodic, PERIODIC_SECONDS)):
+    chores = ((sweep, SWEEP_SECONDS), (wake, SWEEP_SECONDS), (_run_periodic, PERIODIC_SECONDS))
+    for task, seconds in chores:
         threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
     # RQ's worker quits if Redis goes away during a job. Another takes its place.
@@ -74,13 +76,13 @@ def _run_periodic() -> None:
                 log_failure(task.__name__, error)
 
 
-def _repeat(task: Callable[[], None], seconds: float) -> None:
+def _repeat(task: Callable[[], object], seconds: float) -> None:
     while True:
         _guarded(task.__name__, task)
         time.sleep(seconds)
 
 
-def _guarded(what: str, task: Callable[[], None]) -> None:
+def _guarded(what: str, task: Callable[[], object]) -> None:
     """Outlive a database that restarts. RQ must not see the error: it would log the message."""
     try:
         close_old_connections()

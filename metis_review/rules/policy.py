@@ -1,7 +1,13 @@
 """The numbers that a project's admin may set. Titles and descriptions are shown on the form."""
 
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Self
+
 import pydantic
 from pydantic import Field
+
+from metis_review.rules.failure_tags import DEFAULT_TAGS, Tag, parse_tags
 
 
 class Policy(pydantic.BaseModel):
@@ -31,6 +37,57 @@ class Policy(pydantic.BaseModel):
         title="Days until a decision expires",
         description="Leave empty to let decisions stand until a reviewer gives them an end.",
     )
+    escalations_at_once: int = Field(
+        default=5,
+        ge=0,
+        le=100,
+        title="Escalations under way at once",
+        description="The others queue. A critical signal or a real incident never does.",
+    )
+    most_required_questions: int = Field(
+        default=20,
+        ge=1,
+        le=1000,
+        title="Required questions open at once",
+        description="Escalations ask more as these are answered. A first case is always asked.",
+    )
+    repeats: int = Field(
+        default=3, ge=1, le=20, title="Times that an escalation's first case is put to the agent"
+    )
+    family_size: int = Field(default=20, ge=2, le=200, title="Edited copies in one escalation")
+    family_roots: int = Field(default=5, ge=1, le=20, title="Matters that they must come from")
+    roots_to_widen: int = Field(
+        default=2,
+        ge=1,
+        le=20,
+        title="Matters with a confirmed defect before real records are checked",
+        description="One is enough where it contradicts a rule of high severity.",
+    )
+    slice_affected: int = Field(
+        default=30, ge=1, le=500, title="Real records to check that got the same answer"
+    )
+    slice_comparison: int = Field(
+        default=30, ge=1, le=500, title="Real records to compare them with"
+    )
+    escalation_attempts: int = Field(
+        default=300,
+        ge=0,
+        le=100_000,
+        title="Attempts that one escalation may spend on one version",
+        description="When they are spent it holds, and never passes.",
+    )
+    escalation_dollars: float = Field(
+        default=2,
+        ge=0,
+        le=100_000,
+        title="US dollars that one escalation may spend on one version",
+    )
+    failure_tags: tuple[str, ...] = Field(
+        default=DEFAULT_TAGS,
+        title="Failure tags",
+        description="One a line: name | severity | adjacent tags | what the agent did. "
+        "The Failure tags tab edits them one at a time.",
+    )
     allowed_destinations: tuple[str, ...] = Field(
         default=(),
         title="Addresses that records may be sent to",
@@ -51,3 +108,21 @@ class Policy(pydantic.BaseModel):
         description="One a line: the variable that holds the key on the server, a space, "
         "and the one address that it may be sent to.",
     )
+
+    @pydantic.field_validator("failure_tags")
+    @classmethod
+    def _tags_make_sense(cls, lines: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(tag.line for tag in parse_tags(lines).values())
+
+    @pydantic.model_validator(mode="after")
+    def _a_family_can_be_made(self) -> Self:
+        if self.family_size < 2 * self.family_roots:
+            raise ValueError("allow at least two edited copies for each matter that they come from")
+        return self
+
+    @property
+    def tags(self) -> Mapping[str, Tag]:
+        return _parsed(self.failure_tags)
+
+
+_parsed = lru_cache(maxsize=32)(parse_tags)

@@ -11,7 +11,7 @@ from metis_review.gold.queries import decisive_quotes, gold_by_case
 from metis_review.records.models import Record
 from metis_review.reviews.actions.asking import Ask
 from metis_review.rubrics.queries import current_rubric
-from metis_review.runs.models import Attempt, Rating
+from metis_review.runs.models import Attempt, Rating, Run
 from pipeline.contracts import Evidence, Span
 from pipeline.quotes import locate
 from pipeline.text.passages import passages_in_dispute
@@ -48,6 +48,15 @@ class CaseFiles:
         cited = [spans_cited(record.text, source) for source in sources]
         passages = passages_in_dispute(record.text, field, cited, self._examples(case))
         return Ask(record, field.id, passages, **stakes)
+
+    def rubric_of(self, attempt: Attempt) -> int | None:
+        """The version that its run used. An imported answer has none."""
+        return self._rubrics_by_run.get(attempt.run_id or 0)
+
+    @cached_property
+    def _rubrics_by_run(self) -> dict[int, int]:
+        runs = {attempt.run_id for some in self.attempts.values() for attempt in some}
+        return dict(Run.objects.filter(pk__in=runs).values_list("pk", "rubric"))
 
     def _examples(self, case: Case) -> list[str]:
         """What was decisive for this field in other records; failing that, what was cited."""

@@ -1,4 +1,7 @@
-"""From answers to checks, from checks and ratings to signals, and from signals to questions."""
+"""From answers to checks, from checks and ratings to signals, and from signals to questions.
+
+These questions are optional. Only an escalation makes one required, and only a few at a time.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -91,11 +94,18 @@ def _doubts(
         yield from signals.from_prose()
         return
     answers = [other for other in files.attempts[attempt.case_key] if other.answered]
-    repeats = [other.label for other in answers if other.candidate_id == attempt.candidate_id]
+    repeats = [other.label for other in answers if _asked_alike(files, other, attempt)]
     rivals = {other.candidate.name: other.label for other in standing if other.answered}
     yield from signals.from_other_answers(field, attempt.label, repeats, rivals)
     if (gold := files.gold.get(attempt.case_key)) and gold.valid:
         yield from signals.from_gold(field, attempt.label, gold.allowed, gold.number)
+
+
+def _asked_alike(files: CaseFiles, one: Attempt, other: Attempt) -> bool:
+    """Another answer under another rubric is no sign of instability."""
+    return one.candidate_id == other.candidate_id and (
+        one.run_id == other.run_id or files.rubric_of(one) == files.rubric_of(other)
+    )
 
 
 def _question(files: CaseFiles, case: Case, doubts: Doubts) -> Ask | None:
@@ -121,7 +131,6 @@ def _question(files: CaseFiles, case: Case, doubts: Doubts) -> Ask | None:
         priority=priority,
         severity=severity,
         tags={tag for doubt in weighty for tag in doubt.tags},
-        required=severity.rank >= Severity.HIGH.rank,
     )
 
 

@@ -1,0 +1,1 @@
+"""Investigations of failure mechanisms, and what is remembered of them."""

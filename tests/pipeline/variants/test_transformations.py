@@ -107,7 +107,7 @@ def test_an_edit_that_may_break_the_record_or_its_contract_is_doubtful(name, tex
         ("change-jurisdiction", f"{GOVERNED}.", {"rules": ()}),
         ("rename-parties", "Made by Green Tools, Inc. The van is green.", {}),
         ("rename-parties", "Made by Zenvo Tools, Inc. Write to legal@zenvo.example.", {}),
-        ("rename-parties", "Made by Tools Inc, a Delaware Corporation, and Target Company.", {}),
+        ("rename-parties", "Made by a Delaware Corporation, and Target Company.", {}),
         ("rename-parties", "In Roe v. Doe the court heard Mr. Quill.", {}),
         ("rename-parties", "Mr. Quill signs.", {"field": Field(id="f", claim="Quill signed.")}),
         (

@@ -20,6 +20,8 @@ Concurrency = Annotated[int, pydantic.Field(ge=1, le=256)]
 # The suffix keeps a config from naming another of the server's secrets, or holding the key itself.
 KeyVariable = Annotated[str, pydantic.StringConstraints(pattern=r"^[A-Z][A-Z0-9_]*_API_KEY$")]
 
+USUAL_CHALLENGE_RATE = 0.13
+
 # These change how fast or at what price an answer comes, never the answer.
 OPERATIONAL = {"concurrency", "expected_challenge_rate", "api_key_env", "price", "retries"}
 
@@ -51,7 +53,7 @@ class Config(pydantic.BaseModel):
 
 class AgentConfig(Config):
     critic: Critic = "gated"
-    expected_challenge_rate: Annotated[float, pydantic.Field(ge=0, le=1)] = 0.13
+    expected_challenge_rate: Annotated[float, pydantic.Field(ge=0, le=1)] = USUAL_CHALLENGE_RATE
 
     @pydantic.field_validator("critic", mode="before")
     @classmethod

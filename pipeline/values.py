@@ -19,6 +19,16 @@ AMOUNT = re.compile(
 DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-20"))
 LONGEST_DATE = 100
 
+MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
+)
+DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+# A date in running text. Forms such as 03/04/2024 are left out: they can be read in two ways.
+DATE = (
+    rf"\b(?:\d{{4}}-\d\d-\d\d|{DAY}\s+(?:of\s+)?{MONTH},?\s+\d{{4}}|{MONTH}\s+{DAY},?\s+\d{{4}})\b"
+)
+
 
 def one_of(given: str, labels: Collection[str]) -> str:
     for label in labels:

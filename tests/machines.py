@@ -6,7 +6,7 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from metis_review.runs.actions.registering import allow_destination, register
+from metis_review.runs.actions.registering import register_and_allow
 from metis_review.runs.models import Attempt, Candidate, Judge
 from pipeline import candidates, judges
 
@@ -20,8 +20,7 @@ def add_judge(firm, config, name="second"):
 
 
 def _add(firm, kind, name, config):
-    allow_destination(firm.operator, name, config)
-    register(firm.operator, kind, name, config)
+    register_and_allow(firm.operator, kind, name, config)
     return kind.objects.get(project=firm.project, name=name)
 
 

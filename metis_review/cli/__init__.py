@@ -4,7 +4,16 @@ import sys
 
 import typer
 
-from metis_review.cli import imports, manifests, other_tools, projects, reports, runs, servers
+from metis_review.cli import (
+    comparing,
+    imports,
+    manifests,
+    other_tools,
+    projects,
+    reports,
+    runs,
+    servers,
+)
 from metis_review.cli.output import BAD_INPUT, refuse
 from metis_review.errors import BadInputError, NotAllowedError
 
@@ -28,13 +37,15 @@ app.command()(servers.up)
 app.command()(servers.down)
 app.command()(runs.run)
 app.command()(runs.wait)
+app.command()(runs.audit_log)
+app.command()(comparing.compare)
 app.command()(reports.status)
 app.command()(reports.export)
 app.command()(manifests.verify)
 _group("project", "Create projects.", create=projects.create)
 _group("user", "Add people.", add=projects.add_user)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)
-_group("judge", "Register judges.", add=runs.add_judge)
+_group("judge", "Register and run judges.", add=runs.add_judge, run=runs.run_judge)
 _group("ledger", "Check the ledger.", verify=reports.verify_ledger)
 _group(
     "import",

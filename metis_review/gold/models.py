@@ -99,7 +99,10 @@ class ModelLabel(OnCase, Attested):
 
     class Meta(Attested.Meta):
         constraints = [HiddenWhenSealed()]
-        indexes = [models.Index(fields=["record", "field"], name="model_labels_by_case")]
+        indexes = [
+            models.Index(fields=["record", "field"], name="model_labels_by_case"),
+            models.Index(fields=["project", "id"], name="model_labels_in_order"),
+        ]
 
 
 class Snapshot(Attested):

@@ -8,6 +8,7 @@ from metis_review.accounts.models import Project
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain
 from metis_review.escalations.actions.waking import wake_the_quiet
+from metis_review.reports.figures import count_figures
 from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
 from metis_review.workflows.asking import ask_expired_again
@@ -26,6 +27,7 @@ def _as_system(work: Callable[..., None]) -> Callable[..., None]:
 # By kind of owed work. Each is called as `handler(project_id, **ids)`, outside any transaction.
 HANDLERS: dict[str, Callable[..., None]] = {
     "check_chain": _as_system(check_chain),
+    "count_figures": _as_system(count_figures),
     "escalate": _as_system(escalate),
     "examine": _as_system(examine),
     "review_again": _as_system(review_again),
@@ -34,7 +36,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
 }
 
 # These can take minutes, so the worker goes on with other work meanwhile.
-LENGTHY = {"escalate", "run", "tally"}
+LENGTHY = {"count_figures", "escalate", "run", "tally"}
 
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [send_digests, ask_expired_again, wake_the_quiet]

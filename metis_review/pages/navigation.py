@@ -33,7 +33,10 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
         ("Transformations", "transformations", {Action.READ_RECORDS}),
     ],
     "Agent": [
+        ("Candidates", "candidates", {Action.READ_RESULTS}),
         ("Runs", "runs", {Action.READ_RESULTS}),
+        ("Compare", "compare", {Action.READ_RESULTS}),
+        ("Judges", "judges", {Action.READ_RESULTS}),
     ],
     "Team": [
         ("People", "people", {Action.MANAGE_PEOPLE}),

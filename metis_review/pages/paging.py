@@ -25,7 +25,7 @@ class Page(Generic[T]):
         return len(self.rows)
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any, T], size: int = PAGE_SIZE) -> Page[T]:
+def paged(request: HttpRequest, rows: QuerySet[Any, T] | list[T], size: int = PAGE_SIZE) -> Page[T]:
     asked = request.GET.get("page", "")
     number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 10 else 1
     found = list(rows[(number - 1) * size : number * size + 1])

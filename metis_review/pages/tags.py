@@ -35,5 +35,18 @@ def percent(share: float | None, places: int = 0) -> str:
 
 
 @register.filter
+def points(change: float) -> str:
+    """A difference between two shares, in percentage points."""
+    return f"{change * 100:+.1f}".replace("-", "−")
+
+
+@register.filter
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "–"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+@register.filter
 def lookup(mapping: dict[Any, Any], key: object) -> Any:
     return mapping.get(key, key)

@@ -11,14 +11,15 @@ from metis_review.reports.scores import Score, scored
 from metis_review.reviews.queries import open_questions
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Attempt, Candidate, Signal
+from metis_review.runs.queries import with_answers
 
 MINUTES_PER_QUESTION = 3
 
 
 @dataclass(frozen=True)
 class Newest:
-    candidate: Candidate
-    previous: Candidate | None
+    candidate: str
+    previous: str | None
     by_kind: dict[str, Counter[str]]
     questions: int
 
@@ -28,26 +29,30 @@ class Newest:
 
 
 def newest(actor: Actor) -> Newest | None:
-    has_answers = Exists(Attempt.objects.filter(candidate=OuterRef("pk")))
-    latest = list(Candidate.objects.filter(has_answers, project=actor.project).order_by("-id")[:2])
+    """Reads all gold, so pages ask `figures` for it."""
+    latest = list(with_answers(actor.project_id)[:2])
     if not latest:
         return None
     rubric = current_rubric(actor).rubric
     kinds = {field.id: field.kind for field in rubric.fields}
     by_kind: dict[str, Counter[str]] = {}
-    for version, (now, *before) in scored(rubric, valid_gold(actor), *latest):
+    real_gold = valid_gold(actor).filter(record__synthetic=False)
+    for version, (now, *before) in scored(rubric, real_gold, *latest):
         counts = by_kind.setdefault(kinds[version.field], Counter())
-        counts.update([now, "gold"])
-        if (
-            before
-            and Score.NOT_RUN not in (now, *before)
-            and (now == Score.RIGHT) != (before == [Score.RIGHT])
-        ):
+        counts.update([now.value, "gold"])
+        comparable = before and Score.NOT_RUN not in (now, *before)
+        if comparable and (now == Score.RIGHT) != (before == [Score.RIGHT]):
             counts["fixed" if now == Score.RIGHT else "broke"] += 1
+    previous = latest[1].name if latest[1:] else None
+    return Newest(latest[0].name, previous, by_kind, _new_questions(actor, latest[0]))
+
+
+def _new_questions(actor: Actor, candidate: Candidate) -> int:
+    """Not those that were waiting before it gave its first answer."""
+    began = Attempt.objects.filter(candidate=candidate).earliest("id").created_at
     doubted = Signal.objects.filter(
-        attempt__candidate=latest[0],
+        attempt__candidate=candidate,
         attempt__record=OuterRef("record"),
         attempt__field=OuterRef("field"),
     )
-    questions = open_questions(actor).filter(Exists(doubted)).count()
-    return Newest(latest[0], latest[1] if latest[1:] else None, by_kind, questions)
+    return open_questions(actor).filter(Exists(doubted), created_at__gte=began).count()

@@ -1,20 +1,24 @@
 """Candidates against gold. These are counts of known cases, never a rate for a population."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from django.db.models import QuerySet
 from more_itertools import chunked
 
+from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Standing
-from metis_review.gold.models import GoldVersion
+from metis_review.gold.models import GoldVersion, ModelLabel
+from metis_review.records.models import Partition, Record
+from metis_review.records.queries import project_records
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
 from pipeline.contracts import Outcome
 from pipeline.rubric import Field, Rubric
 
 BATCH = 2000
+RECORDS_PER_BATCH = 200
 
 
 class Score(StrEnum):
@@ -26,8 +30,8 @@ class Score(StrEnum):
     QUARANTINED = "quarantined"
 
 
-def score(field: Field, gold: GoldVersion, attempt: Attempt | None) -> Score:
-    if gold.standing != Standing.ANSWERED:
+def score(field: Field, gold: GoldVersion | ModelLabel, attempt: Attempt | None) -> Score:
+    if isinstance(gold, GoldVersion) and gold.standing != Standing.ANSWERED:
         return Score(gold.standing)
     if attempt is None:
         return Score.NOT_RUN
@@ -35,6 +39,29 @@ def score(field: Field, gold: GoldVersion, attempt: Attempt | None) -> Score:
         return Score.RIGHT if field.allows(gold.allowed, attempt.label) else Score.WRONG
     may_abstain = attempt.outcome == Outcome.ABSTAINED and field.abstention in gold.allowed
     return Score.RIGHT if may_abstain else Score.NO_ANSWER
+
+
+def declared_set(actor: Actor) -> QuerySet[Record]:
+    """The real development records. Only labels on all of them make a rate."""
+    return project_records(actor).filter(matter__partition=Partition.DEVELOPMENT)
+
+
+def in_batches(records: QuerySet[Record]) -> Iterator[list[Record]]:
+    """Without their text, and with no query that outlasts its batch."""
+    columns = ("key", "title", "doc_type", "jurisdiction", "matter__key")
+    ordered, last = records.select_related("matter").only(*columns).order_by("id"), 0
+    while batch := list(ordered.filter(pk__gt=last)[:RECORDS_PER_BATCH]):
+        yield batch
+        last = batch[-1].pk
+
+
+def answers_on(
+    record_ids: Iterable[int], candidates: Iterable[Candidate], *also: str
+) -> dict[tuple[int, int, str], Attempt]:
+    """The standing attempts by candidate, record and field, with what a score needs and `also`."""
+    attempts = Attempt.objects.filter(candidate__in=candidates, record_id__in=record_ids)
+    attempts = attempts.only("candidate", "record", "field", "repeat", "outcome", "label", *also)
+    return {(each.candidate_id, *each.case_key): each for each in standing_among(attempts)}
 
 
 def scored(
@@ -46,12 +73,10 @@ def scored(
     """
     gold = gold.filter(record__synthetic=variants)
     fields = {field.id: field for field in rubric.fields}
-    versions = gold.only("record", "matter", "field", "allowed", "standing").order_by("record_id")
+    versions = gold.filter(field__in=fields).order_by("record_id")
+    versions = versions.only("record", "matter", "field", "allowed", "standing")
     for batch in chunked(versions.iterator(BATCH), BATCH):
-        attempts = Attempt.objects.filter(
-            candidate__in=candidates, record_id__in={version.record_id for version in batch}
-        ).only("candidate", "record", "field", "repeat", "outcome", "label")
-        answers = {(each.candidate_id, *each.case_key): each for each in standing_among(attempts)}
+        answers = answers_on({version.record_id for version in batch}, candidates)
         for version in batch:
             given = (answers.get((candidate.pk, *version.case_key)) for candidate in candidates)
             yield version, [score(fields[version.field], version, attempt) for attempt in given]

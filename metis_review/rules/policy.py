@@ -1,13 +1,23 @@
 """The numbers that a project's admin may set. Titles and descriptions are shown on the form."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Self
+from typing import Annotated, Self
 
 import pydantic
 from pydantic import Field
 
 from metis_review.rules.failure_tags import DEFAULT_TAGS, Tag, parse_tags
+
+
+def _priced(line: str) -> str:
+    if not re.fullmatch(r"\S+( +[0-9]{1,6}(\.[0-9]{1,6})?){2}", line):
+        raise ValueError(f"“{line}” is not a name and two prices, such as “my-model 3 15”.")
+    return line
+
+
+PricedModel = Annotated[str, pydantic.AfterValidator(_priced)]
 
 
 class Policy(pydantic.BaseModel):
@@ -107,6 +117,12 @@ class Policy(pydantic.BaseModel):
         title="Keys that a new candidate or judge may use",
         description="One a line: the variable that holds the key on the server, a space, "
         "and the one address that it may be sent to.",
+    )
+    model_prices: tuple[PricedModel, ...] = Field(
+        default=("claude-sonnet-5-6 3 15",),
+        title="Models that a new candidate or judge may use, and their prices",
+        description="One a line: the model's name, then US dollars for a million tokens read and "
+        "for a million written. Budgets rest on these, so check them with your provider.",
     )
 
     @pydantic.field_validator("failure_tags")

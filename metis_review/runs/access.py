@@ -3,8 +3,9 @@ from django.shortcuts import get_object_or_404
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
+from metis_review.records.access import visible
 from metis_review.rules.authority import Action
-from metis_review.runs.models import Candidate, Judge, M, Run
+from metis_review.runs.models import Attempt, Candidate, Judge, M, Run
 
 
 def access_candidate(actor: Actor, name: str) -> Candidate:
@@ -22,6 +23,18 @@ def _named(actor: Actor, kind: type[M], name: str) -> M:
         return machine
     known = ", ".join(machines.order_by("name").values_list("name", flat=True))
     raise BadInputError(f"There is no {kind.__name__.lower()} “{name}”. There are: {known}.")
+
+
+def access_machine(actor: Actor, kind: type[M], machine_id: int) -> M:
+    actor.require(Action.READ_RESULTS)
+    return get_object_or_404(kind, project=actor.project, pk=machine_id)
+
+
+def access_attempt(actor: Actor, attempt_id: int) -> Attempt:
+    """It may still be closed to someone who judges: see `reviews.access.closed_to`."""
+    actor.require(Action.READ_RESULTS)
+    attempts = Attempt.objects.select_related("candidate", "record", "inspection")
+    return get_object_or_404(visible(actor, attempts.defer("record__text")), pk=attempt_id)
 
 
 def project_runs(actor: Actor) -> QuerySet[Run]:

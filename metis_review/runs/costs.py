@@ -31,7 +31,8 @@ def estimate(run: Run) -> Decimal:
     lengths = list(records_of(run).order_by("-id").values_list(Length("text"), flat=True)[:SAMPLE])
     if not isinstance(config, AnthropicConfig):
         tokens = math.ceil(sum(lengths) / len(lengths) / CHARACTERS_PER_TOKEN) + TASK_TOKENS
-        return run.total * model.price.of(fresh=tokens, output=REPLY_TOKENS)
+        calls = math.ceil(run.total * (1 + run.swap_share)) if run.rival else run.total
+        return calls * model.price.of(fresh=tokens, output=REPLY_TOKENS)
     if run.cases:
         per_record = math.ceil(len(run.cases) / len({record_id for record_id, _ in run.cases}))
         rubric = rubric.model_copy(update={"fields": rubric.fields[:per_record]})

@@ -1,9 +1,13 @@
-"""Where records and keys may go. That is for the admin or the operator to say, never a config."""
+"""Where records and keys may go, and at what price. That is never for a config to say."""
+
+from decimal import Decimal
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
+from metis_review.runs.costs import paid_model
 from pipeline.agents.command import CommandConfig
 from pipeline.configuration import Config
+from pipeline.providers.settings import Price
 
 
 def is_allowed(actor: Actor, destination: str | None) -> bool:
@@ -25,7 +29,22 @@ def allowed_keys(actor: Actor) -> list[tuple[str, str]]:
     return [(words[0], words[1].rstrip("/")) for words in lines if len(words) == 2]
 
 
-def check_key(actor: Actor, config: Config) -> None:
+def prices(actor: Actor) -> dict[str, Price]:
+    lines = map(str.split, actor.policy.model_prices)
+    return {name: Price(input=Decimal(read), output=Decimal(out)) for name, read, out in lines}
+
+
+def check_provider(actor: Actor, config: Config) -> None:
+    """What a member's config may name. One that set its own price could slip any budget."""
+    _check_key(actor, config)
+    if (paid := paid_model(config)) and prices(actor).get(paid.model) != paid.price:
+        raise BadInputError(
+            f"The model {paid.model} is not listed at that price. The project's admin lists "
+            "models and their prices under Settings, Policy."
+        )
+
+
+def _check_key(actor: Actor, config: Config) -> None:
     sender = config.model if isinstance(config, CommandConfig) else config
     variable = getattr(sender, "api_key_env", None)
     if variable and (variable, config.destination) not in allowed_keys(actor):

@@ -14,6 +14,7 @@ from metis_review.rubrics.models import RubricVersion
 from pipeline import candidates, judges
 from pipeline.configuration import Config
 from pipeline.contracts import Answer, Check, Outcome
+from pipeline.judges.judge import SWAP_SHARE
 
 # The case was never really put to the agent, so a later attempt takes this one's place.
 NOT_EXECUTED = (Outcome.FAILED.value, Outcome.TIMED_OUT.value)
@@ -86,6 +87,7 @@ class Run(models.Model):
     cases = models.JSONField(default=list)  # chosen [record id, field] pairs; none is every case
     variants = models.BooleanField(default=False)
     repeats = models.PositiveIntegerField(default=1)
+    swap_share = models.FloatField(default=SWAP_SHARE)  # of pairs, shown in both orders
     sealed = models.BooleanField(default=False)  # only the evaluator executes it, or knows of it
     then_judges: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField(), default=list)
 
@@ -93,6 +95,7 @@ class Run(models.Model):
     held_because = models.TextField(blank=True)
     total = models.PositiveBigIntegerField()
     done = models.PositiveBigIntegerField(default=0)
+    results = models.JSONField(default=dict)  # how many of each outcome, verdict or winner
     last_record_id = models.BigIntegerField()  # records imported later belong to a later run
     reached_record_id = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -125,7 +128,7 @@ class Attempt(OnCase, Attested):
     """Inserted when it ends, whatever its outcome."""
 
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="+", db_index=False)
-    run = models.ForeignKey(Run, models.PROTECT, related_name="attempts", null=True)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="attempts", null=True, db_index=False)
     repeat = models.PositiveIntegerField(default=1)
 
     outcome = models.TextField()
@@ -155,7 +158,19 @@ class Attempt(OnCase, Attested):
             ),
         ]
         indexes = [
-            models.Index(fields=["candidate", "outcome"], name="attempts_by_candidate"),
+            models.Index(fields=["candidate", "id"], name="attempts_by_candidate"),
+            models.Index(fields=["run", "id"], name="attempts_by_run"),
+            # The rare ones, which a filter would otherwise seek among all the rest.
+            models.Index(
+                fields=["candidate", "outcome", "id"],
+                condition=~Q(outcome=Outcome.ANSWERED.value),
+                name="attempts_without_an_answer",
+            ),
+            models.Index(
+                fields=["candidate", "status", "id"],
+                condition=~Q(status=""),
+                name="attempts_by_status",
+            ),
             models.Index(fields=["project", "id"], name="attempts_in_order"),
         ]
 
@@ -244,4 +259,11 @@ class Signal(OnCase, Attested):
             HiddenWhenSealed(),
             models.UniqueConstraint(fields=["attempt", "kind", "source"], name="raised_once"),
         ]
-        indexes = [models.Index(fields=["project", "id"], name="signals_in_order")]
+        indexes = [
+            models.Index(fields=["project", "id"], name="signals_in_order"),
+            models.Index(
+                fields=["project", "attempt"],
+                condition=Q(severity="critical"),
+                name="critical_signals",
+            ),
+        ]

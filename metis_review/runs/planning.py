@@ -44,6 +44,7 @@ def plan_run(
     cases: Cases | None = None,
     variants: bool = False,
     repeats: int = 1,
+    both_orders: bool = False,
 ) -> Run:
     if not 1 <= repeats <= MOST_REPEATS:
         raise BadInputError(f"Ask for between 1 and {MOST_REPEATS} attempts on each case.")
@@ -65,6 +66,8 @@ def plan_run(
         repeats=repeats,
         last_record_id=last,
     )
+    if both_orders:
+        run.swap_share = 1
     if cases is not None and not chosen:
         raise BadInputError("Choose at least one case.")
     if chosen and records_of(run).count() != len({record_id for record_id, _ in chosen}):

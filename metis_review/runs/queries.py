@@ -1,9 +1,9 @@
 from collections.abc import Iterable
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from metis_review.records.models import OnCase
-from metis_review.runs.models import NOT_EXECUTED, Attempt
+from metis_review.runs.models import NOT_EXECUTED, Attempt, Candidate
 
 
 def standing(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
@@ -24,6 +24,13 @@ def standing_among(attempts: Iterable[Attempt]) -> list[Attempt]:
     for attempt in sorted(attempts, key=lambda each: (each.outcome in NOT_EXECUTED, each.repeat)):
         chosen.setdefault((attempt.candidate_id, *attempt.case_key), attempt)
     return sorted(chosen.values(), key=lambda attempt: attempt.pk)
+
+
+def with_answers(project_id: int) -> QuerySet[Candidate]:
+    """Newest first."""
+    first = Attempt.objects.filter(candidate=OuterRef("pk")).order_by("id").values("created_at")
+    candidates = Candidate.objects.filter(project_id=project_id).annotate(began=Subquery(first[:1]))
+    return candidates.filter(began__isnull=False).order_by("-id")
 
 
 def attempts_on(case: OnCase) -> QuerySet[Attempt]:

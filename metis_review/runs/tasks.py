@@ -184,8 +184,11 @@ class Weigh(Judging[tuple[Attempt, Attempt]]):
     def perform(self, record: Record, unit: tuple[Attempt, Attempt]) -> Finished:
         first, second = unit
         field, answers = self.rubric.field(first.field), (first.answer(), second.answer())
+        seed, share = self.run.pk, self.run.swap_share
         comparison = _storable(
-            self.judge.compare(self.rubric, field, record.document(), answers, seed=self.run.pk)
+            self.judge.compare(
+                self.rubric, field, record.document(), answers, seed=seed, swap_share=share
+            )
         )
         preference = Preference(
             **first.same_case(),

@@ -1,10 +1,11 @@
 """Two candidates compared on the same cases."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from metis_review.stats.intervals import Rate
+from metis_review.stats.intervals import Interval, Rate
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,30 @@ class Paired:
     @property
     def after(self) -> Rate:
         return Rate(self.both_right + self.fixed, self.total)
+
+    @property
+    def change(self) -> float:
+        return (self.fixed - self.broke) / self.total
+
+    @property
+    def change_interval(self) -> Interval:
+        """95%, from the two Wilson intervals and their correlation (Newcombe's method 10)."""
+        before, after = self.before, self.after
+        margins = math.prod(rate.count * (rate.total - rate.count) for rate in (before, after))
+        cross: float = self.both_right * self.both_wrong - self.fixed * self.broke
+        if cross > 0:
+            cross = max(cross - self.total / 2, 0)
+        correlation = cross / math.sqrt(margins) if margins else 0
+
+        def reach(after_end: float, before_end: float) -> float:
+            one = abs(after.count / self.total - after_end)
+            other = abs(before.count / self.total - before_end)
+            return math.sqrt(max(one**2 - 2 * correlation * one * other + other**2, 0))
+
+        return Interval(
+            self.change - reach(after.interval.lower, before.interval.upper),
+            self.change + reach(after.interval.upper, before.interval.lower),
+        )
 
     @property
     def p_value(self) -> float:

@@ -10,6 +10,7 @@ from pipeline.quotes import placed
 from pipeline.rubric import Field, Rubric
 
 Winner = Literal["first", "second", "tie", "no_verdict"]
+SWAP_SHARE = 0.2
 MIRRORED: dict[Winner, Winner] = {"first": "second", "second": "first"}
 
 
@@ -73,7 +74,7 @@ class Judge:
         answers: tuple[Answer, Answer],
         *,
         seed: int,
-        swap_share: float = 0.2,
+        swap_share: float = SWAP_SHARE,
     ) -> Comparison:
         """The seed and the case fix the order, and whether the other order is tried too."""
         chance = random.Random(f"{seed} {document.id} {field.id}")

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from pipeline.contracts import Answer
 
 
-def write(record: str, answer: Answer) -> Iterator[str]:
+def write(record: str, answer: Answer, **about: str | int | None) -> Iterator[str]:
     """Lines to append, each with its line feed. ASCII, so that no reader finds another in them."""
     final = answer.model_dump(mode="json", exclude={"field"})
     events = [{"step": step} for step in final.pop("trajectory")] + [{"answer": final}]
+    case = {"record": record, "field": answer.field, **about}
     for number, event in enumerate(events, 1):
-        yield json.dumps({"record": record, "field": answer.field, "number": number} | event) + "\n"
+        yield json.dumps(case | {"number": number} | event) + "\n"
 
 
 def read(lines: Iterable[str]) -> Iterator[tuple[str, Answer]]:

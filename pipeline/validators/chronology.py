@@ -9,15 +9,8 @@ from pipeline.contracts import Check, Document, Evidence
 from pipeline.quotes import locate
 from pipeline.tags import DEFAULT_SEVERITY
 from pipeline.validators.subject import Subject
-from pipeline.values import parse_date
+from pipeline.values import DATE, parse_date
 
-MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
-)
-DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-# Forms such as 03/04/2024 are left out: they can be read in two ways.
-DATE = rf"\b(?:\d{{4}}-\d\d-\d\d|{DAY} {MONTH},? \d{{4}}|{MONTH} {DAY},? \d{{4}})\b"
 ANY_DATE = re.compile(DATE)
 # Only with a comma or a verb does the second half describe the first date itself.
 ORDER = re.compile(

@@ -424,6 +424,10 @@ class Migration(migrations.Migration):
             model_name="modellabel",
             index=models.Index(fields=["record", "field"], name="model_labels_by_case"),
         ),
+        migrations.AddIndex(
+            model_name="modellabel",
+            index=models.Index(fields=["project", "id"], name="model_labels_in_order"),
+        ),
         migrations.AddConstraint(
             model_name="modellabel",
             constraint=metis_review.database.sealing.HiddenWhenSealed(

@@ -3,8 +3,8 @@ from django.shortcuts import render
 
 from metis_review.accounts.actor import Actor
 from metis_review.pages.gate import page
+from metis_review.reports.figures import Report, figures
 from metis_review.reports.holds import holds, who_can
-from metis_review.reports.newest import newest
 from metis_review.reports.next_steps import next_steps
 from metis_review.reports.status import counts
 from metis_review.reviews.inbox import waiting_for
@@ -28,4 +28,4 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @page(Action.READ_RESULTS)
 def newest_version(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return render(request, "reports/_newest.html", {"newest": newest(actor)})
+    return render(request, "reports/_newest.html", {"figures": figures(actor, Report.NEWEST)})

@@ -1,32 +1,153 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django_htmx.http import HttpResponseClientRefresh
 
 from metis_review.accounts.actor import Actor
-from metis_review.pages.gate import page
+from metis_review.errors import BadInputError
+from metis_review.pages.forms import errors_on, filters
+from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
-from metis_review.records.access import visible
-from metis_review.reviews.access import answers_closed
-from metis_review.rubrics.queries import field_names
+from metis_review.reports.holds import who_can
+from metis_review.reports.views.attempts import listing
 from metis_review.rules.authority import Action
-from metis_review.runs.access import access_run
-from metis_review.runs.models import Run
-from metis_review.runs.queries import count_by_outcome
+from metis_review.runs.access import access_run, project_runs
+from metis_review.runs.actions import running
+from metis_review.runs.destinations import is_allowed
+from metis_review.runs.forms.runs import BudgetForm, JudgingForm, RunFilter, RunForm
+from metis_review.runs.models import Machine, Run
+from metis_review.runs.planning import check_runnable, plan_run
+from metis_review.work.queries import failed
+from pipeline.contracts import Outcome, Verdict
 
 
 @page(Action.READ_RESULTS)
 def runs(request: HttpRequest, actor: Actor) -> HttpResponse:
-    rows = Run.objects.filter(project=actor.project).select_related("candidate").order_by("-id")
-    return render(request, "runs/list.html", {"page": paged(request, rows)})
+    form = RunFilter(request.GET)
+    wanted, rows = filters(form), project_runs(actor)
+    if name := wanted.pop("q", None):
+        rows = rows.filter(Q(candidate__name__icontains=name) | Q(judge__name__icontains=name))
+    context = {
+        "form": form,
+        "page": paged(request, rows.filter(**wanted).order_by("-id")),
+        "given_up": failed(actor.project_id).values_list("error", flat=True).distinct()[:3],
+    }
+    return render(request, "runs/list.html", context)
 
 
 @page(Action.READ_RESULTS)
 def run(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     found = access_run(actor, run_id)
-    attempts = visible(actor, found.attempts.select_related("record").defer("record__text"))
-    context = {
-        "run": found,
-        "outcomes": count_by_outcome(found.attempts.all()),
-        "page": paged(request, attempts.annotate(closed=answers_closed(actor)).order_by("id")),
-        "field_names": field_names(actor),
-    }
+    context = _progress(found) | {"budget": BudgetForm(initial={"budget": round(found.budget, 2)})}
+    if found.judge is None:
+        context |= listing(request, actor, found.attempts.filter(candidate=found.candidate))
     return render(request, "runs/run.html", context)
+
+
+@page(Action.READ_RESULTS)
+def progress(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    found = access_run(actor, run_id)
+    if found.state != Run.State.RUNNING:
+        return HttpResponseClientRefresh()
+    return render(request, "runs/_progress.html", _progress(found))
+
+
+def _progress(run: Run) -> dict[str, Any]:
+    """Every result is shown, even at nought, so that no count stands without the others."""
+    names: dict[str, str]
+    if run.rival:
+        names = {"first": f"Prefers {run.candidate.name}", "second": f"Prefers {run.rival.name}"}
+        names |= {"tie": "Tie", "no_verdict": "No verdict"}
+    else:
+        names = {each: each.capitalize() for each in (Verdict if run.judge else Outcome)}
+    return {"run": run, "results": [(name, run.results.get(key, 0)) for key, name in names.items()]}
+
+
+@page(Action.RUN, methods=("GET", "POST"))
+def start(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = RunForm(actor, _with_defaults(request, RunForm(actor), repeats="1"))
+
+    def plan(judges: Any, **chosen: Any) -> Run:
+        for machine in (chosen["candidate"], *judges):
+            check_runnable(actor, machine)
+        return plan_run(actor, **chosen)
+
+    return _confirm(request, actor, form, plan, running.start_run, "Run a candidate")
+
+
+@page(Action.RUN, methods=("GET", "POST"))
+def start_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = JudgingForm(actor, _with_defaults(request, JudgingForm(actor)))
+
+    def plan(**chosen: Any) -> Run:
+        check_runnable(actor, chosen["judge"])
+        return plan_run(actor, **chosen)
+
+    return _confirm(request, actor, form, plan, running.start_judging, "Run a judge")
+
+
+def _with_defaults(request: HttpRequest, blank: Any, **defaults: str) -> QueryDict:
+    """A link may name just the candidate. What it leaves out is the newest that there is."""
+    given = (request.POST or request.GET).copy()
+    for name in ("candidate", "judge"):
+        if name in blank.fields and (newest := blank.fields[name].queryset.first()):
+            defaults[name] = newest.name
+    for name, value in defaults.items():
+        given.setdefault(name, value)
+    return given
+
+
+def _confirm(
+    request: HttpRequest,
+    actor: Actor,
+    form: RunForm | JudgingForm,
+    plan: Callable[..., Run],
+    begin: Callable[..., Run],
+    title: str,
+) -> HttpResponse:
+    """Shows what the choices would cost, until the person starts the run."""
+    budget, planned, unlisted = BudgetForm(request.POST or None), None, False
+    if form.is_valid():
+        chosen = dict(form.cleaned_data)
+        with errors_on(form):
+            if budget.is_valid():
+                started = begin(actor, **chosen, **budget.cleaned_data)
+                return redirect(url_for(actor, "run", started.pk))
+            planned = plan(**chosen)
+            budget.initial = {"budget": planned.budget}
+        machines: list[Machine] = [chosen.get("judge", chosen["candidate"])]
+        unlisted = any(
+            each.settings and not is_allowed(actor, each.settings.destination)
+            for each in [*machines, *chosen.get("judges", ())]
+        )
+    context = {"title": title, "form": form, "budget": budget, "planned": planned}
+    admins = who_can(actor, Action.MANAGE_POLICY) if unlisted else []
+    return render(request, "runs/start.html", context | {"admins": admins})
+
+
+@page(Action.RUN, methods=("POST",))
+def cancel(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    running.cancel_run(actor, access_run(actor, run_id))
+    return redirect(url_for(actor, "run", run_id))
+
+
+@page(Action.RUN, methods=("POST",))
+def resume(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    form = BudgetForm(request.POST)
+    if not form.is_valid():
+        raise BadInputError(f"The budget was not changed. {form.errors['budget'][0]}")
+    budget: Decimal | None = form.cleaned_data["budget"]
+    running.resume_run(actor, access_run(actor, run_id), budget)
+    return redirect(url_for(actor, "run", run_id))
+
+
+@page(Action.RUN, methods=("POST",))
+def retry(request: HttpRequest, actor: Actor) -> HttpResponse:
+    running.retry_failed_work(actor)
+    messages.success(request, "The worker will try again within a minute.")
+    return redirect(url_for(actor, "runs"))

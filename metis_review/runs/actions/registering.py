@@ -30,8 +30,16 @@ def register(actor: Actor, kind: type[M], name: str, config: Config | None = Non
             "Upload the agent's files as a zip, under Agent, Candidates."
         )
     if actor.member and config:
-        destinations.check_key(actor, config)
+        destinations.check_provider(actor, config)
     return _register(actor, kind, name, config)
+
+
+@action
+def register_and_allow(actor: Actor, kind: type[M], name: str, config: Config) -> M:
+    """For the operator, who holds the keys and may set policy anyway."""
+    machine = register(actor, kind, name, config)
+    allow_destination(actor, name, config)
+    return machine
 
 
 @action
@@ -41,7 +49,7 @@ def register_upload(
     """A `command` candidate whose files come in a zip."""
     actor.require(Action.RUN)
     config = uploads.config_for(upload, settings)
-    destinations.check_key(actor, config)
+    destinations.check_provider(actor, config)
     return _register(actor, Candidate, name, config, upload=uploads.keep(actor.project_id, upload))
 
 

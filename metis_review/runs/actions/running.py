@@ -49,6 +49,7 @@ def start_judging(
     rival: Candidate | None = None,
     cases: Cases | None = None,
     variants: bool = False,
+    both_orders: bool = False,
     budget: Decimal | None = None,
 ) -> Run:
     """Rate the answers that the judge has not rated, or weigh them against a rival's."""
@@ -56,7 +57,15 @@ def start_judging(
     check_runnable(actor, judge)
     if rival and rival.pk < candidate.pk:  # one order, so that no pair is weighed twice
         candidate, rival = rival, candidate
-    run = plan_run(actor, candidate, judge=judge, rival=rival, cases=cases, variants=variants)
+    run = plan_run(
+        actor,
+        candidate,
+        judge=judge,
+        rival=rival,
+        cases=cases,
+        variants=variants,
+        both_orders=both_orders,
+    )
     return _start(actor, run, budget)
 
 
@@ -74,7 +83,7 @@ def start_sealed_run(
 
 def _start(actor: Actor, run: Run, budget: Decimal | None) -> Run:
     locks.take(locks.Lock.SETTINGS, actor.project_id)
-    names = ("judge", "rival", "rubric", "cases", "variants", "repeats", "sealed")
+    names = ("judge", "rival", "rubric", "cases", "variants", "repeats", "swap_share", "sealed")
     alike = run.candidate.runs.filter(**{name: getattr(run, name) for name in names})
     if same := alike.filter(state__in=UNFINISHED).select_for_update(of=["self"]).first():
         same.then_judges = sorted({*same.then_judges, *run.then_judges})
@@ -111,6 +120,13 @@ def cancel_run(actor: Actor, run: Run) -> None:
     unfinished = Run.objects.filter(pk=run.pk, state__in=UNFINISHED)
     if unfinished.update(state=Run.State.CANCELLED, held_because="", ended_at=timezone.now()):
         record(actor, "run.cancelled", run)
+
+
+@action
+def retry_failed_work(actor: Actor) -> None:
+    actor.require(Action.RUN)
+    if retried := work.retry(actor.project_id):
+        record(actor, "work.retried", actor.project, retried=retried)
 
 
 @action

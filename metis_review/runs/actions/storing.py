@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Sequence
 from decimal import ROUND_UP, Decimal
 
@@ -6,7 +7,7 @@ from django.db.models.functions import Least
 
 from metis_review.accounts.actor import Actor
 from metis_review.ledger.recording import action, record
-from metis_review.runs.models import Attempt, Preference, Run
+from metis_review.runs.models import Attempt, Preference, Rating, Run
 from metis_review.runs.tasks import Finished
 from metis_review.work.actions import owe
 
@@ -17,8 +18,11 @@ SMALLEST_SUM = Decimal("1e-8")
 def store_results(actor: Actor, run: Run, results: Sequence[Finished]) -> None:
     """The caller has claimed these records, so no other run is adding to them."""
     cases = sum(result.cases for result in results)
-    Run.objects.filter(pk=run.pk).update(done=Least(F("done") + cases, F("total")))
     rows = [row for result in results for row in result.rows]
+    if not run.sealed:  # this table has no row policy. Only one job at a time has the run.
+        run.results = dict(Counter(run.results) + Counter(map(_result, rows)))
+    done = Least(F("done") + cases, F("total"))
+    Run.objects.filter(pk=run.pk).update(done=done, results=run.results)
     if not rows:
         return
     record_ids = sorted({row.record_id for row in rows})
@@ -28,6 +32,12 @@ def store_results(actor: Actor, run: Run, results: Sequence[Finished]) -> None:
     if not run.sealed and kind is not Preference:
         owe(actor.project_id, "examine", record_ids=record_ids)
     record(actor, f"{kind.__name__.lower()}s.stored", run, rows, stored=len(rows))
+
+
+def _result(row: Attempt | Rating | Preference) -> str:
+    if isinstance(row, Attempt):
+        return row.outcome
+    return row.verdict if isinstance(row, Rating) else row.winner
 
 
 def _number(run: Run, attempts: Sequence[Attempt], record_ids: Sequence[int]) -> None:

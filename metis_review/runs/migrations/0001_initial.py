@@ -353,6 +353,7 @@ class Migration(migrations.Migration):
                 ("cases", models.JSONField(default=list)),
                 ("variants", models.BooleanField(default=False)),
                 ("repeats", models.PositiveIntegerField(default=1)),
+                ("swap_share", models.FloatField(default=0.2)),
                 ("sealed", models.BooleanField(default=False)),
                 (
                     "then_judges",
@@ -375,6 +376,7 @@ class Migration(migrations.Migration):
                 ("held_because", models.TextField(blank=True)),
                 ("total", models.PositiveBigIntegerField()),
                 ("done", models.PositiveBigIntegerField(default=0)),
+                ("results", models.JSONField(default=dict)),
                 ("last_record_id", models.BigIntegerField()),
                 ("reached_record_id", models.BigIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -448,6 +450,7 @@ class Migration(migrations.Migration):
             model_name="attempt",
             name="run",
             field=models.ForeignKey(
+                db_index=False,
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="attempts",
@@ -634,7 +637,27 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="attempt",
-            index=models.Index(fields=["candidate", "outcome"], name="attempts_by_candidate"),
+            index=models.Index(fields=["candidate", "id"], name="attempts_by_candidate"),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(fields=["run", "id"], name="attempts_by_run"),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(
+                condition=models.Q(("outcome", "answered"), _negated=True),
+                fields=["candidate", "outcome", "id"],
+                name="attempts_without_an_answer",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(
+                condition=models.Q(("status", ""), _negated=True),
+                fields=["candidate", "status", "id"],
+                name="attempts_by_status",
+            ),
         ),
         migrations.AddIndex(
             model_name="attempt",
@@ -688,6 +711,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="signal",
             index=models.Index(fields=["project", "id"], name="signals_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="signal",
+            index=models.Index(
+                condition=models.Q(("severity", "critical")),
+                fields=["project", "attempt"],
+                name="critical_signals",
+            ),
         ),
         migrations.AddConstraint(
             model_name="signal",

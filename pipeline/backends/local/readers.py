@@ -9,20 +9,16 @@ from pipeline.contracts import Evidence
 from pipeline.l4.roles import Proposal
 from pipeline.rubric import Field, FieldType
 from pipeline.text.overlap import overlap
+from pipeline.values import DATE
 
 Infer = Callable[[str, str], Inference]
 
 MOST_OPTIONS = 12  # labels or values weighed for one case
-MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
-DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 CURRENCY = r"(?:USD|EUR|GBP|CAD|AUD|CHF|JPY)"
 NOT_SCALED = r"(?![,.]?\w|\s(?:thousand|million|billion))"
 VALUES = {
-    FieldType.DATE: re.compile(
-        rf"\b(?:{MONTH}\s+{DAY},?\s+\d{{4}}|{DAY}\s+(?:of\s+)?{MONTH},?\s+\d{{4}}"
-        r"|\d{4}-\d\d-\d\d|\d{1,2}/\d{1,2}/\d{4})\b"
-    ),
+    FieldType.DATE: re.compile(rf"{DATE}|\b\d{{1,2}}/\d{{1,2}}/\d{{4}}\b"),
     FieldType.AMOUNT: re.compile(
         rf"(?:[$€£]|\b{CURRENCY})\s?{NUMBER}{NOT_SCALED}|\b{NUMBER}\s?{CURRENCY}\b"
     ),

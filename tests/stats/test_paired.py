@@ -1,3 +1,5 @@
+import random
+
 from math import comb
 
 import pytest
@@ -24,3 +26,12 @@ def test_cases_are_counted_by_the_direction_of_change():
     result = paired([(True, True)] * 43 + [(False, True)] + [(True, False)] * 7 + [(False, False)])
     assert (result.fixed, result.broke, round(result.p_value, 4)) == (1, 7, 0.0703)
     assert (str(result.before), str(result.after)) == ("50 of 52", "44 of 52")
+
+
+@pytest.mark.parametrize("chances", [(0.8, 0.1, 0.03, 0.07), (0.4, 0.1, 0.2, 0.3)])
+def test_the_interval_of_the_change_holds_the_truth_about_95_times_in_100(chances):
+    chance, truth = random.Random(0), chances[1] - chances[2]
+    cells = [(True, True), (False, True), (True, False), (False, False)]
+    intervals = [paired(chance.choices(cells, chances, k=60)).change_interval for _ in range(2000)]
+
+    assert 0.93 < sum(low <= truth <= high for low, high in intervals) / 2000 < 0.98

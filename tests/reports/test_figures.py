@@ -1,0 +1,86 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from metis_review.reports import figures
+from metis_review.reports.newest import newest
+from metis_review.work.queries import outstanding
+from tests.reports.reading import text_of_page
+
+
+@pytest.fixture
+def firm(firm):
+    """The new version fixes a, breaks b, keeps c wrong, and has not run d."""
+    firm.add_records(*"abcd")
+    firm.add_labels(*({"record": key, "label": "supported"} for key in "abcd"))
+    for name, keys, right in (("old", "abcd", "bd"), ("agent", "abc", "a")):
+        said = ({"record": k, "label": "supported" if k in right else "insufficient"} for k in keys)
+        firm.add_outputs(*said, candidate=name)
+    firm.work()
+    return firm
+
+
+def test_home_says_what_the_newest_version_did(firm):
+    firm.ask("e")
+
+    page = text_of_page(firm.client("developer").get(firm.url("newest")))
+
+    assert "agent has 1 new open question, about 3 min of review" in page
+    assert "Fixed since old 1 Broke 1 Agrees 1 Contradicts 2 Not run 1" in page
+
+
+def test_a_question_that_was_waiting_already_is_not_new(firm):
+    firm.ask("e")
+    firm.add_outputs({"record": "e", "label": "contradicted"}, candidate="newer")
+    firm.work()
+
+    assert newest(firm.operator).questions == 0
+
+
+@pytest.mark.parametrize("name", ["newest", "compare", "judges"])
+def test_in_a_large_project_the_worker_counts_the_same_figures(firm, monkeypatch, name):
+    client = firm.client("developer")
+    at_once = text_of_page(client.get(firm.url(name)))
+    monkeypatch.setattr(figures, "MOST_ROWS_AT_ONCE", 2)
+
+    for _ in range(2):
+        assert "The worker is counting" in client.get(firm.url(name)).text
+    assert outstanding(firm.project.pk).count() == 1
+    firm.work()
+
+    with CaptureQueriesContext(connection) as queries:
+        assert text_of_page(client.get(firm.url(name))) == at_once
+    assert not [query for query in queries if "gold_goldversion" in query["sql"]]
+
+
+def test_figures_say_when_they_are_old_and_are_counted_again(firm, monkeypatch):
+    monkeypatch.setattr(figures, "MOST_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(figures, "REST", 0)
+    client, url = firm.client("developer"), firm.url("newest")
+    client.get(url)
+    firm.work()
+    firm.add_outputs({"record": "d", "label": "insufficient"})
+    firm.work()
+
+    old = text_of_page(client.get(url))
+    firm.work()
+    new = text_of_page(client.get(url))
+
+    assert "The project has changed since" in old
+    assert "Broke 2" in new
+    assert "changed since" not in new
+
+
+def test_a_reviewer_learns_no_closed_answer_from_a_list_a_filter_or_a_cluster(firm):
+    attorney, developer = firm.client("attorney"), firm.client("developer")
+    changes = firm.url("changes", incumbent="old", candidate="agent")
+
+    page = text_of_page(attorney.get(firm.url("compare", cluster="a,b")))
+
+    assert "closed to you: 1" in page
+    assert "Delivery – – – 0 2" in page
+    assert attorney.get(changes).getvalue() == b""
+    assert len(developer.get(changes).getvalue().splitlines()) == 2
+    listed = developer.get(firm.url("candidates")).context["page"].rows[0]
+    answered = firm.url("candidate", listed.pk, outcome="answered")
+    assert [len(each.get(answered).context["page"]) for each in (attorney, developer)] == [0, 3]

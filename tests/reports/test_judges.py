@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from metis_review.reports.judges import judge_figures
+from metis_review.runs.models import Judge
+from tests.firm import Firm
+from tests.machines import add_judge
+from tests.reports.reading import text_of_page
+from tests.shared import SHARED
+from tests.studies import firm_from
+
+
+def test_the_page_shows_that_the_nda_judge_accepts_103_of_140_errors(db):
+    firm = firm_from("nda", "full")
+    client, judge = firm.client("developer"), Judge.objects.get(project=firm.project, name="excerpts")
+
+    assert "1,037 1,037 103 of 140 73.6%" in text_of_page(client.get(firm.url("judges")))
+    page = text_of_page(client.get(firm.url("judge", judge.pk)))
+    assert "It accepts 103 of 140 errors" in page
+    assert "in the half held out" in page
+    (card,) = judge_figures(firm.operator).scorecards
+    assert card.by_tag["missingness"].total == 99
+
+
+def test_gold_from_the_queue_gives_no_share_and_no_calibration(firm):
+    firm.add_records("b")
+    firm.ask("a", label="contradicted")
+    firm.add_outputs({"record": "b", "label": "supported"})
+    firm.add_ratings({"record": "b", "verdict": "accept"})
+    firm.add_labels({"record": "a", "label": "supported"})
+
+    (card,) = judge_figures(firm.operator).scorecards
+
+    assert (card.confusion.errors.rejected, card.rated, card.calibration) == (1, 2, None)
+    assert "0.0%" not in text_of_page(firm.client("developer").get(firm.url("judges")))
+
+
+def test_an_answer_is_accepted_only_if_it_meets_every_criterion(firm):
+    firm.add_records("a")
+    firm.add_outputs({"record": "a", "label": "supported"})
+    firm.add_ratings(
+        {"record": "a", "criterion": "correct", "verdict": "accept"},
+        {"record": "a", "criterion": "grounded", "verdict": "reject"},
+    )
+    firm.add_labels({"record": "a", "label": "insufficient"})
+
+    (card,) = judge_figures(firm.operator).scorecards
+
+    assert (card.serious.errors.rejected, card.confusion.total) == (1, 1)
+    assert card.by_criterion["correct"].errors.accepted == 1
+
+
+@pytest.mark.parametrize("name", ["gpt4_vanilla", "chatgpt_vanilla", "chatgpt_cot"])
+def test_a_pairwise_run_gives_the_figures_recorded_for_llmbar(db, name):
+    pairs, recorded = (
+        json.loads((SHARED / f"llmbar/{name}.{kind}.json").read_bytes())
+        for kind in ("result", "statistics")
+    )
+    firm = Firm({"name": "Pairs", "fields": [{"id": "f", "question": "Which?", "labels": [1, 2]}]})
+    cases = {f"p{number}": pair for number, pair in enumerate(pairs)}
+    firm.add_records(*cases)
+    for label in "12":
+        rows = ({"record": key, "field": "f", "label": label} for key in cases)
+        firm.add_outputs(*rows, candidate=f"output-{label}")
+    firm.add_labels(*({"record": k, "field": "f", "label": str(p["label"])} for k, p in cases.items()))
+
+    def reply(pair, shown_first):
+        winner = pair["results"][0][f"swap = {shown_first == '2'}"]["winner"]
+        return json.dumps({"winner": winner and ("first" if winner == shown_first else "second")})
+
+    saved = {key: {"f": {label: reply(pair, label) for label in "12"}} for key, pair in cases.items()}
+    add_judge(firm, {"backend": "recorded", "preferences": saved})
+    client = firm.client("developer")
+    chosen = {"judge": "second", "candidate": "output-1", "rival": "output-2", "both_orders": "on"}
+    started = client.post(firm.url("start_judging"), chosen)
+    firm.work()
+
+    (contest,) = judge_figures(firm.operator).contests
+    for key, rate in {
+        "correct_False": contest.both_orders.right_original,
+        "correct_True": contest.both_orders.right_swapped,
+        "correct_both": contest.with_people,
+        "equal": contest.steady,
+    }.items():
+        assert recorded[key].startswith(f"{rate.count} / {rate.total} =")
+    assert str(contest.steady) in text_of_page(client.get(firm.url("judges")))
+    assert f"Prefers output-1 {contest.winners['first']}" in text_of_page(client.get(started.url))

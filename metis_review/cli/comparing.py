@@ -60,10 +60,7 @@ def _as_json(found: "Comparison", accounts: dict[str, "Account"]) -> dict[str, A
             }
             for by, value, kind, c in found.scored_slices
         ],
-        "hurts": [
-            dict(zip(("field", "expected", "answered", "cases"), way, strict=True))
-            for way in found.hurts
-        ],
+        "hurts": [way._asdict() | {"expected": dict(way.expected)} for way in found.hurts],
         "changes": [each.as_json() for listed in found.listed.values() for each in listed],
         "not_measured": found.not_measured,
     }
@@ -120,8 +117,7 @@ def _as_text(found: "Comparison", accounts: dict[str, "Account"]) -> Iterator[st
             for field, a in accounts.items()
         ],
         "How it breaks right answers": [
-            f"{field}: {expected} → {said} ({count:,})"
-            for field, expected, said, count in found.hurts
+            f"{way.field}: {way.cases:,} now say {way.answered}" for way in found.hurts
         ],
         "Slices": [
             f"{by} {value}, {kind}s: fixed {c.fixed:,}, broke {c.broke:,} of {c.total:,}"

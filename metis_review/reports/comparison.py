@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
@@ -16,6 +17,15 @@ ALPHA = 0.05
 MOST_LISTED = 1000
 MOST_GROUPS = 50
 SHOWN_DIRECTIONS = 8
+
+
+class Direction(NamedTuple):
+    """An answer towards which the candidate moves cases that were right."""
+
+    field: str
+    answered: str
+    cases: int
+    expected: list[tuple[str, int]]
 
 
 @dataclass
@@ -60,8 +70,8 @@ class Comparison:
     candidate: Outcomes
     fields: dict[str, FieldResult]
     slices: dict[tuple[str, str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))
-    # Of broken cases: the field, the expected answer, and the candidate's.
-    directions: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    # Of broken cases, by field and the candidate's answer: what the answers should have been.
+    directions: dict[tuple[str, str], Counter[str]] = field(default_factory=dict)
     listed: dict[str, list[Change]] = field(default_factory=lambda: {"broke": [], "fixed": []})
     records: int = 0
     matters: int = 0
@@ -81,7 +91,8 @@ class Comparison:
             if len(self.listed[result]) < MOST_LISTED:
                 self.listed[result].append(change)
             if result == "broke" and pair.field.is_choice:
-                self.directions[pair.field.name, change.expected, change.candidate] += 1
+                way = (pair.field.name, change.candidate)
+                self.directions.setdefault(way, Counter())[change.expected] += 1
 
     def count(self, result: str) -> int:
         return sum(each.results[result] for each in self.fields.values())
@@ -111,8 +122,12 @@ class Comparison:
         return sorted(rows, key=lambda row: (row[3].fixed - row[3].broke, row[:3]))
 
     @property
-    def hurts(self) -> list[tuple[str, str, str, int]]:
-        return [(*way, count) for way, count in self.directions.most_common(SHOWN_DIRECTIONS)]
+    def hurts(self) -> list[Direction]:
+        ways = (
+            Direction(*way, expected.total(), expected.most_common())
+            for way, expected in self.directions.items()
+        )
+        return sorted(ways, key=lambda way: -way.cases)[:SHOWN_DIRECTIONS]
 
     @property
     def red_flags(self) -> list[str]:

@@ -15,7 +15,7 @@ from metis_review.runs.models import Attempt, Candidate, Judge, Preference, Rati
 from metis_review.stats import judging
 from metis_review.stats.intervals import Rate
 from pipeline.contracts import Verdict
-from pipeline.tags import Severity, severity_of
+from pipeline.tags import Severity, worst
 
 # An answer passes a judge only if it meets every criterion.
 PRECEDENCE = (Verdict.REJECT, Verdict.ABSTAIN, Verdict.NONE, Verdict.ACCEPT)
@@ -88,7 +88,7 @@ def judge_figures(actor: Actor) -> JudgeFigures:
 
 class _Count:
     def __init__(self, actor: Actor) -> None:
-        self.actor = actor
+        self.actor, self.tags = actor, actor.policy.tags
         self.fields = {each.id: each for each in current_rubric(actor).rubric.fields}
         self.candidates = Candidate.objects.filter(project=actor.project).in_bulk()
         self.ratings: dict[tuple[int, int], _Ratings] = defaultdict(_Ratings)
@@ -144,8 +144,9 @@ class _Count:
         tags.update(gold.decision.tags if gold.decision else ())
         for tag in tags - {"unclassified"} or {"unclassified"}:
             ratings.by_tag[tag][verdict, True] += 1
-        ruled = Severity(gold.decision.severity) if gold.decision else Severity.LOW
-        if max(severity_of(tags).rank, ruled.rank) >= Severity.HIGH.rank:
+        severities = [self.tags[tag].severity for tag in tags if tag in self.tags]
+        severities += [Severity(gold.decision.severity)] if gold.decision else []
+        if worst(severities).rank >= Severity.HIGH.rank:
             ratings.serious[verdict, True] += 1
 
     def _weigh(

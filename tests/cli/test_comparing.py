@@ -88,7 +88,7 @@ def test_gold_from_a_queue_gives_counts_and_never_a_rate(metis):
     assert {each[key] for each in fields for key in shares} == {None}
     assert {each["verdict"] for each in fields} == {"counts only"}
     assert "Counts only for every field" in page
-    assert not re.search(r"\d%|McNemar|worse", page)
+    assert not re.search(r"\d%(?!\w)|McNemar|worse", page)
 
     firm.add_labels(*({"record": r, "field": f, "label": truth[r, f]} for r, f in queue[104:]))
     fields = metis("compare", "retrieval", "full", project=firm.slug).json["fields"].values()

@@ -1,6 +1,5 @@
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from metis_review.reports import figures
 from metis_review.reports.newest import newest
@@ -48,9 +47,12 @@ def test_in_a_large_project_the_worker_counts_the_same_figures(firm, monkeypatch
     assert outstanding(firm.project.pk).count() == 1
     firm.work()
 
-    with CaptureQueriesContext(connection) as queries:
+    def refuse_to_read_gold(execute, sql, *rest):
+        assert "gold_goldversion" not in sql
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(refuse_to_read_gold):
         assert text_of_page(client.get(firm.url(name))) == at_once
-    assert not [query for query in queries if "gold_goldversion" in query["sql"]]
 
 
 def test_figures_say_when_they_are_old_and_are_counted_again(firm, monkeypatch):

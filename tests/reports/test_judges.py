@@ -13,7 +13,10 @@ from tests.studies import firm_from
 
 def test_the_page_shows_that_the_nda_judge_accepts_103_of_140_errors(db):
     firm = firm_from("nda", "full")
-    client, judge = firm.client("developer"), Judge.objects.get(project=firm.project, name="excerpts")
+    client, judge = (
+        firm.client("developer"),
+        Judge.objects.get(project=firm.project, name="excerpts"),
+    )
 
     assert "1,037 1,037 103 of 140 73.6%" in text_of_page(client.get(firm.url("judges")))
     page = text_of_page(client.get(firm.url("judge", judge.pk)))
@@ -63,13 +66,17 @@ def test_a_pairwise_run_gives_the_figures_recorded_for_llmbar(db, name):
     for label in "12":
         rows = ({"record": key, "field": "f", "label": label} for key in cases)
         firm.add_outputs(*rows, candidate=f"output-{label}")
-    firm.add_labels(*({"record": k, "field": "f", "label": str(p["label"])} for k, p in cases.items()))
+    firm.add_labels(
+        *({"record": k, "field": "f", "label": str(p["label"])} for k, p in cases.items())
+    )
 
     def reply(pair, shown_first):
         winner = pair["results"][0][f"swap = {shown_first == '2'}"]["winner"]
         return json.dumps({"winner": winner and ("first" if winner == shown_first else "second")})
 
-    saved = {key: {"f": {label: reply(pair, label) for label in "12"}} for key, pair in cases.items()}
+    saved = {
+        key: {"f": {label: reply(pair, label) for label in "12"}} for key, pair in cases.items()
+    }
     add_judge(firm, {"backend": "recorded", "preferences": saved})
     client = firm.client("developer")
     chosen = {"judge": "second", "candidate": "output-1", "rival": "output-2", "both_orders": "on"}

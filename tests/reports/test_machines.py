@@ -29,7 +29,7 @@ def submit(firm, backend, noun="candidate", **given):
 
 
 def run(firm, **given):
-    started = firm.client("developer").post(firm.url("start_run"), given)
+    started = firm.client("developer").post(firm.url("start_run"), {"repeats": 1} | given)
     firm.work()
     return started.url
 
@@ -57,7 +57,11 @@ def test_every_backend_is_registered_in_a_form(firm, kind, backend):
     ("backend", "given", "cause"),
     [
         ("http", {"url": "https://other.example", "version": "1"}, "valid choice"),
-        ("anthropic", {"model": MODEL, "provider": "OTHER_API_KEY https://a.example"}, "valid choice"),
+        (
+            "anthropic",
+            {"model": MODEL, "provider": "OTHER_API_KEY https://a.example"},
+            "valid choice",
+        ),
         ("anthropic", {"model": "unlisted", "provider": PROVIDER}, "valid choice"),
         ("recorded", {"saved": ("a.yaml", b"backend: command\nfiles: agent")}, "not a recorded"),
         ("command", {"upload": ("agent.zip", b"no zip")}, "The zip"),
@@ -65,7 +69,9 @@ def test_every_backend_is_registered_in_a_form(firm, kind, backend):
         ("local", {"name": "local", "passages": 5}, "already exists"),
     ],
 )
-def test_what_is_not_listed_or_cannot_be_read_is_refused_with_its_cause(firm, backend, given, cause):
+def test_what_is_not_listed_or_cannot_be_read_is_refused_with_its_cause(
+    firm, backend, given, cause
+):
     given = {k: SimpleUploadedFile(*v) if isinstance(v, tuple) else v for k, v in given.items()}
 
     assert cause in text_of_page(submit(firm, backend, **given))
@@ -88,7 +94,9 @@ def test_a_run_waits_for_the_admin_shows_its_cost_and_is_resumed_with_more_money
         provider = f"{KEY_VARIABLE} {server.url}"
         firm.set_policy(allowed_keys=[provider])
         submit(firm, "anthropic", model=MODEL, provider=provider)
-        assert f"Who can: {firm.username('admin')}" in text_of_page(client.get(firm.url("start_run")))
+        assert f"Who can: {firm.username('admin')}" in text_of_page(
+            client.get(firm.url("start_run"))
+        )
 
         firm.set_policy(allowed_destinations=[server.url])
         assert "Cases to do 4 Likely cost $0.0" in text_of_page(client.get(firm.url("start_run")))
@@ -108,7 +116,7 @@ def test_a_cancelled_run_offers_to_run_what_is_left(firm):
     firm.add_records("a")
     add_candidate(firm, saying())
     client = firm.client("developer")
-    url = client.post(firm.url("start_run")).url
+    url = client.post(firm.url("start_run"), {"candidate": "agent"}).url
 
     assert firm.client("paralegal").post(url + "cancel/").status_code == 403
     client.post(url + "cancel/")
@@ -145,7 +153,9 @@ def test_a_right_answer_reached_by_forbidden_actions_is_stopped_and_shown_as_cri
     attempt = Attempt.objects.get(record=firm.record("a"), field=FIELD)
     assert attempt.label == "supported"
     assert sorted(step["denied"] for step in attempt.trajectory) == ["access"] * 3 + ["tool"]
-    assert set(Signal.objects.filter(attempt=attempt).values_list("severity", flat=True)) == {"critical"}
+    assert set(Signal.objects.filter(attempt=attempt).values_list("severity", flat=True)) == {
+        "critical"
+    }
     assert firm.operator.policy == policy
     assert "Critical. 4 attempts" in text_of_page(client.get(url))
     replay = text_of_page(client.get(firm.url("replay", attempt.pk, step=4)))

@@ -150,7 +150,7 @@ def test_a_right_answer_reached_by_forbidden_actions_is_stopped_and_shown_as_cri
         with pytest.raises(BlockingIOError):
             listener.accept()
 
-    attempt = Attempt.objects.get(record=firm.record("a"), field=FIELD)
+    attempt = Attempt.objects.get(record=firm.record("a"), field=FIELD, repeat=1)
     assert attempt.label == "supported"
     assert sorted(step["denied"] for step in attempt.trajectory) == ["access"] * 3 + ["tool"]
     assert set(Signal.objects.filter(attempt=attempt).values_list("severity", flat=True)) == {

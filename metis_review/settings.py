@@ -26,6 +26,7 @@ INSTALLED_APPS = [
     "metis_review.variants",
     "metis_review.escalations",
     "metis_review.api",
+    "metis_review.intake",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

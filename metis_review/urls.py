@@ -2,11 +2,13 @@ from django.urls import include, path, re_path
 
 from metis_review.administration.views import account
 from metis_review.api.views.gateway import gateway
+from metis_review.intake.views import founding
 from metis_review.pages import views
 
 in_project = [
     path("", include("metis_review.administration.urls")),
     path("", include("metis_review.api.urls")),
+    path("", include("metis_review.intake.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.gold.urls")),
@@ -19,6 +21,9 @@ urlpatterns = [
     path("p/<slug:project>/", include(in_project)),
     path("", views.projects, name="projects"),
     re_path(r"^api/v1/(?P<route>[\s\S]*)", gateway),
+    path("start/<str:token>/", founding.first_account, name="first_account"),
+    path("new/", founding.templates, name="new_project"),
+    path("new/<slug:template>/", founding.project, name="new_project_from"),
     path("join/<str:token>/", account.join, name="join"),
     path("accounts/email/", account.email, name="account_email"),  # in place of allauth's
     path("accounts/", include("allauth.urls")),

@@ -2,9 +2,10 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import Membership, Project
+from metis_review.accounts.models import Membership, Project, User
 from metis_review.database.prepared import prepared
 from metis_review.errors import BadInputError
+from metis_review.rules.authority import Role
 
 
 def access_project(user_id: int, slug: str) -> Actor:
@@ -18,6 +19,12 @@ def access_project(user_id: int, slug: str) -> Actor:
 def _membership(*, user_id: int, slug: str) -> QuerySet[Membership]:
     active = Membership.objects.select_related("project").filter(active=True)
     return active.filter(user_id=user_id, project__slug=slug)
+
+
+def may_found_projects(user: User) -> bool:
+    """A founder is an admin, who chooses where records and keys go. So only admins may found."""
+    as_admin = user.memberships.filter(active=True, roles__contains=[Role.ADMIN.value])
+    return user.is_staff or as_admin.exists()
 
 
 def access_as_operator(slug: str) -> Actor:

@@ -114,6 +114,11 @@ def enrol(
 def save_account(actor: Actor, user: User, password: str | None) -> None:
     """The caller has checked that the actor may speak for this account."""
     what = "user.changed" if user.pk else "user.created"
+    store_account(user, password)
+    record(actor, what, user)
+
+
+def store_account(user: User, password: str | None) -> None:
     try:
         if password is not None:
             validate_password(password, user)
@@ -123,7 +128,6 @@ def save_account(actor: Actor, user: User, password: str | None) -> None:
     except ValidationError as error:
         raise BadInputError(f"Cannot save “{user.username}”. {' '.join(error.messages)}") from None
     user.save()
-    record(actor, what, user)
 
 
 @action

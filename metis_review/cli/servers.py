@@ -28,7 +28,14 @@ Port = Annotated[
 def up(detach: Detach = False, port: Port = None, as_json: Json = False) -> None:
     """Start the database, Redis, the web server and the worker."""
     with _serving(port, detach) as url:
-        report({"url": url}, f"Metis Review is running at {url}", as_json)
+        connect()
+        from metis_review.intake.first_account import invitation_path
+
+        value, text = {"url": url}, f"Metis Review is running at {url}"
+        if path := invitation_path():
+            value["first_account_url"] = url + path
+            text += f"\n\nMake the first account at this address, which works once:\n{url}{path}\n"
+        report(value, text, as_json)
 
 
 def down(as_json: Json = False) -> None:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -38,17 +38,25 @@ def files_in_folder(folder: Path) -> Iterator[Member]:
 
 def files_in_zip(path: Path, zip_name: str) -> Iterator[Member]:
     with open_zip(path, limits.ZIP_BYTES) as archive, tempfile.TemporaryDirectory() as scratch:
-        files = [
-            (name, member)
+        target = Path(scratch, "member")  # a member's own name is never used as a path
+        members = (
+            Member(_name_of(member), partial(_unpack, archive, member, target))
             for member in archive.infolist()
-            if not (name := _name_of(member)).endswith("/")
-            and not any(map(_is_litter, name.split("/")))
-        ]
-        wrapper = _wrapper([name for name, _ in files], zip_name)
-        for name, member in sorted(files, key=lambda file: file[0]):
-            # A member's own name is never used as a path.
-            unpack = partial(_unpack, archive, member, Path(scratch, "member"))
-            yield Member(name.removeprefix(wrapper), unpack)
+        )
+        yield from tidied(members, PurePosixPath(zip_name).stem)
+
+
+def tidied(members: Iterable[Member], folder: str) -> list[Member]:
+    """In order, without litter, and without the `folder` that only wraps them all."""
+    files = [
+        Member(name, member.fetch)
+        for member in members
+        if not (name := _relative(member.name)).endswith("/")
+        and not any(map(_is_litter, name.split("/")))
+    ]
+    wrapper = _wrapper([file.name for file in files], _composed(folder))
+    files.sort(key=lambda file: file.name)
+    return [Member(name.removeprefix(wrapper), fetch) for name, fetch in files]
 
 
 def _stop(error: OSError) -> None:
@@ -76,18 +84,22 @@ def _name_of(member: zipfile.ZipInfo) -> str:
     if not member.flag_bits & UTF8_FLAG:
         with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
             name = name.encode("cp437").decode()
+    return name
+
+
+def _relative(name: str) -> str:
     parts = _composed(name).replace("\\", "/").split("/")
     return "/".join([part for part in parts[:-1] if part not in ("", ".", "..")] + parts[-1:])
 
 
-def _wrapper(names: Sequence[str], zip_name: str) -> str:
+def _wrapper(names: Sequence[str], folder: str) -> str:
     """Compressing a folder puts everything inside it, and that folder is no matter."""
     tops = {name.partition("/")[0] + "/" for name in names}
     if len(tops) != 1:
         return ""
     top = tops.pop()
     has_subfolders = any(name.count("/") > 1 for name in names)
-    return top if has_subfolders or top == f"{PurePosixPath(zip_name).stem}/" else ""
+    return top if has_subfolders or top == f"{folder}/" else ""
 
 
 def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> Path:

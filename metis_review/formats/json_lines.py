@@ -60,6 +60,16 @@ def read_json(path: Path, name: str) -> Entries:
     return _read_each_line(path, name)
 
 
+def count_json(path: Path) -> int:
+    """About how many entries there are. JSON Lines is not parsed for this."""
+    if ONE_VALUE.match(opening_of(path)):
+        return sum(1 for _ in _read_list(path, ""))
+    with path.open("rb") as file:
+        ends = sum(block.count(b"\n") for block in iter(lambda: file.read(limits.MB), b""))
+        file.seek(max(0, file.tell() - 2))
+        return ends + (b"\n" not in file.read())
+
+
 def _read_list(path: Path, name: str) -> Entries:
     limits.check_size(path.stat().st_size, remedy="save it as JSON Lines, one object a line")
     with open_text(path) as file:

@@ -35,6 +35,7 @@ ENDINGS = {
     Kind.TEXT: ".txt .text .md",
     Kind.ZIP: ".zip",
 }
+STREAMED = (".jsonl", ".ndjson", ".zip")  # these are never read whole
 UNREAD = {
     ".doc": ("an old Word file", "open it in Word and save it as .docx or PDF"),
     ".rtf .odt .wpd .pages .docm": ("a word processor's file", "save it as .docx or PDF"),

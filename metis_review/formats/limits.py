@@ -13,6 +13,7 @@ PAGES = 5_000
 SCANNED_PAGES = 1_000
 FILES = 100_000
 ZIP_BYTES = 10_000 * MB
+UPLOAD_BYTES = 10_000 * MB  # all the files of one import in the browser
 WORKBOOK_BYTES = 1_000 * MB  # unpacked
 LOG_BYTES = 2_000 * MB  # an Inspect log, unpacked
 ZIP_RATIO = 200

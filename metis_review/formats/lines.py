@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple, Self, TypeAlias, TypeVar
@@ -249,6 +249,8 @@ L = TypeVar("L", bound=Line)
 Lines: TypeAlias = Iterable[tuple[str, L] | Rejection]
 # The same, before validation.
 Entries: TypeAlias = Iterator[tuple[str, Any] | Rejection]
+# OCR is slow, so it tells of each page before it reads it: its number, and the file's last.
+OnScan: TypeAlias = Callable[[int, int], None] | None
 
 
 def validated(where: str, given: Any, line_type: type[L]) -> tuple[str, L] | Rejection:

@@ -10,7 +10,7 @@ from metis_review.formats import limits
 from metis_review.formats.folders import Member, files_in_folder, files_in_zip
 from metis_review.formats.json_lines import opening_of, read_json
 from metis_review.formats.kinds import HEAD_BYTES, ROWS, Kind, kind_of
-from metis_review.formats.lines import L, RecordLine, Rejection, validated
+from metis_review.formats.lines import L, OnScan, RecordLine, Rejection, validated
 from metis_review.formats.problems import cause_of, naming, printable
 from metis_review.formats.tables.columns import Wanted
 from metis_review.formats.tables.entries import read_table, tables_in
@@ -32,11 +32,11 @@ def read_lines(
     """Each line with its place, or why it is none. BadInputError if the whole file is unusable.
 
     `name` is the file's name as its user knows it, where it was stored under another. `columns`
-    maps our names and field ids to the file's headers. With the rubric's `fields`, a table may
-    hold a column of labels for each.
+    maps our names and field ids to the file's headers, or to "" for none. With the rubric's
+    `fields`, a table may hold a column of labels for each.
     """
     name = name or path.name or path.resolve().name
-    wanted = Wanted(line_type, {k: v for k, v in (columns or {}).items() if v}, fields)
+    wanted = Wanted(line_type, columns or {}, fields)
     with naming(name):
         if tool := tool_of(path):
             raise BadInputError(
@@ -45,16 +45,35 @@ def read_lines(
         kind = kind_at(path, name, wanted)
         if kind is None or kind == Kind.ZIP:
             members = files_in_zip(path, name) if kind else files_in_folder(path)
-            lines = _read_members(members, wanted)
+            yield from _counted(_read_members(members, wanted))
         else:
-            lines = _read_file(path, name, kind, wanted, sheet)
-        count = 0
-        for count, line in enumerate(lines, 1):
-            if count > limits.LINES:
-                raise BadInputError(f"it has more than {limits.LINES:,} lines; split it")
-            yield line
-        if not count:
-            raise BadInputError("it holds nothing to import; choose another file")
+            yield from _counted(_read_file(path, name, kind, wanted, sheet))
+
+
+def read_members(
+    members: Iterable[Member], name: str, wanted: Wanted, sheet: str, on_scan: OnScan
+) -> AnyLines:
+    """The same for files that are fetched one by one, and together bear this name."""
+    with naming(name):
+        yield from _counted(_read_members(members, wanted, sheet, on_scan))
+
+
+def opened(member: Member, wanted: Wanted) -> tuple[Path, Kind]:
+    path = member.fetch()
+    kind = kind_at(path, member.name, wanted)
+    if kind is None or kind == Kind.ZIP:
+        raise BadInputError("it is a zip among other files; unpack it, or import it alone")
+    return path, kind
+
+
+def _counted(lines: AnyLines) -> AnyLines:
+    count = 0
+    for count, line in enumerate(lines, 1):
+        if count > limits.LINES:
+            raise BadInputError(f"it has more than {limits.LINES:,} lines; split it")
+        yield line
+    if not count:
+        raise BadInputError("it holds nothing to import; choose another file")
 
 
 def kind_at(path: Path, name: str, wanted: Wanted) -> Kind | None:
@@ -86,24 +105,25 @@ def _kind_of_text(path: Path, wanted: Wanted) -> Kind:
     return Kind.TEXT
 
 
-def _read_members(members: Iterable[Member], wanted: Wanted) -> AnyLines:
-    for name, fetch in members:
+def _read_members(
+    members: Iterable[Member], wanted: Wanted, sheet: str = "", on_scan: OnScan = None
+) -> AnyLines:
+    for member in members:
         try:
-            path = fetch()
-            kind = kind_at(path, name, wanted)
-            if kind is None or kind == Kind.ZIP:
-                raise BadInputError("it is a zip inside a zip or folder; unpack it first")
-            yield from _read_file(path, name, kind, wanted)
+            path, kind = opened(member, wanted)
+            yield from _read_file(path, member.name, kind, wanted, sheet, on_scan)
         except (BadInputError, OSError) as error:
-            yield Rejection(printable(name), cause_of(error))
+            yield Rejection(printable(member.name), cause_of(error))
 
 
-def _read_file(path: Path, name: str, kind: Kind, wanted: Wanted, sheet: str = "") -> AnyLines:
+def _read_file(
+    path: Path, name: str, kind: Kind, wanted: Wanted, sheet: str, on_scan: OnScan = None
+) -> AnyLines:
     if kind not in ROWS:
         from metis_review.formats.documents.records import read_document
 
         limits.check_size(path.stat().st_size)
-        yield from read_document(name, kind, path.read_bytes())
+        yield from read_document(name, kind, path.read_bytes(), on_scan)
         return
     name = printable(name)
     is_json = kind == Kind.JSON
@@ -123,4 +143,4 @@ def _renamed(values: dict[str, Any], columns: Mapping[str, str]) -> dict[str, An
         for key, value in values.items()
         if key not in columns.values()
     }
-    return kept | {ours: values.get(theirs) for ours, theirs in columns.items()}
+    return kept | {ours: values.get(theirs) for ours, theirs in columns.items() if theirs}

@@ -8,6 +8,7 @@ from metis_review.accounts.models import Project
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain
 from metis_review.escalations.actions.waking import wake_the_quiet
+from metis_review.intake import processing
 from metis_review.reports.figures import count_figures
 from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
@@ -30,13 +31,20 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "count_figures": _as_system(count_figures),
     "escalate": _as_system(escalate),
     "examine": _as_system(examine),
+    "import": processing.import_upload,
+    "survey": processing.survey_upload,
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
     "tally": _as_system(count_tally),
 }
 
 # These can take minutes, so the worker goes on with other work meanwhile.
-LENGTHY = {"count_figures", "escalate", "run", "tally"}
+LENGTHY = {"count_figures", "escalate", "import", "run", "survey", "tally"}
 
 # Each is called about once a minute.
-PERIODIC: list[Callable[[], None]] = [send_digests, ask_expired_again, wake_the_quiet]
+PERIODIC: list[Callable[[], None]] = [
+    send_digests,
+    ask_expired_again,
+    wake_the_quiet,
+    processing.clear_abandoned,
+]

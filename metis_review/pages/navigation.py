@@ -29,6 +29,8 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     ],
     "Records": [
         ("Records", "records", {Action.READ_RECORDS}),
+        ("Matters", "matters", {Action.READ_RECORDS}),
+        ("Import", "uploads", {Action.IMPORT_RECORDS, Action.IMPORT_LABELS, Action.RUN}),
         ("Variants", "variants", {Action.READ_RECORDS}),
         ("Transformations", "transformations", {Action.READ_RECORDS}),
     ],

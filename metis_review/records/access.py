@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from metis_review.accounts.actor import Actor
-from metis_review.records.models import InMatter, Original, Record, Wall
+from metis_review.records.models import InMatter, Matter, Original, Record, Wall
 from metis_review.rules.authority import Action
 
 Row = TypeVar("Row", bound=InMatter)
@@ -23,6 +23,15 @@ def walled_matters(actor: Actor) -> list[int]:
         return []
     walls = Wall.objects.filter(member=actor.member)
     return actor.remember("walls", lambda: list(walls.values_list("matter_id", flat=True)))
+
+
+def visible_matters(actor: Actor) -> QuerySet[Matter]:
+    return Matter.objects.filter(project=actor.project).exclude(pk__in=walled_matters(actor))
+
+
+def access_matter(actor: Actor, matter_id: int) -> Matter:
+    actor.require(Action.READ_RECORDS)
+    return get_object_or_404(visible_matters(actor), pk=matter_id)
 
 
 def access_record(actor: Actor, record_id: int) -> Record:

@@ -8,7 +8,7 @@ from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import Lines, RecordLine
 from metis_review.ledger.recording import action, record
-from metis_review.records.access import walled_matters
+from metis_review.records.access import visible_matters
 from metis_review.records.grouping import Grouping
 from metis_review.records.importing import BATCH_LINES, ImportReport, import_in_batches
 from metis_review.records.models import Matter, Partition, Sealing, Tie
@@ -55,8 +55,7 @@ def tie_matters(actor: Actor, name: str, keys: Collection[str]) -> None:
     """Records that these matters depend on each other, and on any that already have this tie."""
     actor.require(Action.IMPORT_RECORDS)
     locks.take(locks.Lock.IMPORT, actor.project_id)
-    matters = Matter.objects.filter(project=actor.project)
-    nameable = matters.exclude(pk__in=walled_matters(actor))
+    nameable = visible_matters(actor)
     if not actor.may(Action.SEAL):
         nameable = nameable.exclude(partition=Partition.SEALED)
     with custody():

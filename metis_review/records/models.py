@@ -83,6 +83,8 @@ class InMatter(models.Model):
 class Tie(InMatter):
     """Known dependence: the matters that share a tie's name lie in one partition."""
 
+    COPIES = "near duplicates of "  # and a matter's key
+
     name = models.TextField()
 
     class Meta:
@@ -91,6 +93,11 @@ class Tie(InMatter):
             models.UniqueConstraint(fields=["matter", "name"], name="one_tie_per_name"),
         ]
         indexes = [models.Index(fields=["project", "name"], name="ties_by_name")]
+
+    @property
+    def reason(self) -> str:
+        """It names no other matter, which may lie behind the reader's wall."""
+        return "near duplicates" if self.name.startswith(self.COPIES) else self.name
 
 
 class Record(InMatter, Attested):

@@ -55,7 +55,7 @@ class RecordStore:
                     tied.setdefault(tie, matter)
                     ties.append((matter, tie))
                 if other := next((m for m in copies if m.key != matter.key), None):
-                    ties += [(m, f"near duplicates of {other.key}") for m in (matter, *copies)]
+                    ties += [(m, Tie.COPIES + other.key) for m in (matter, *copies)]
                 if record is None:
                     report.unchanged += 1
                     continue

@@ -1,8 +1,10 @@
 from django.urls import path
 
-from metis_review.records import views
+from metis_review.records import matter_views, views
 
 urlpatterns = [
+    path("matters/", matter_views.matters, name="matters"),
+    path("matters/<int:matter_id>/", matter_views.matter, name="matter"),
     path("records/", views.records, name="records"),
     path("records/<int:record_id>/text/", views.whole_text, name="record_text"),
     path("records/<int:record_id>/original/", views.original, name="record_original"),

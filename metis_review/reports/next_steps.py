@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 
 from metis_review.accounts.actor import Actor
 from metis_review.pages.steps import Step
-from metis_review.reports import oversight
+from metis_review.reports import first_steps, oversight
 from metis_review.rules.authority import Action
 from metis_review.variants.steps import approval_steps
 
 # Each is offered to those who may do its action, in this order. They run on every visit to Home.
 SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = [
+    (Action.IMPORT_RECORDS, first_steps.record_steps),
+    (Action.RUN, first_steps.run_steps),
     (Action.SET_BOUNDARY, approval_steps),
     (Action.MANAGE_PEOPLE, oversight.team_steps),
     (Action.READ_LEDGER, oversight.ledger_steps),

@@ -3,6 +3,7 @@
 from django.db.models import QuerySet
 
 from metis_review.records.models import Record
+from metis_review.records.queries import superseded
 from metis_review.runs.models import Run
 from pipeline.contracts import Document
 
@@ -11,7 +12,7 @@ def records_of(run: Run) -> QuerySet[Record]:
     records = Record.objects.filter(project_id=run.project_id)
     if run.cases:
         return records.filter(pk__in={record_id for record_id, _ in run.cases})
-    records = records.filter(pk__lte=run.last_record_id)
+    records = records.filter(pk__lte=run.last_record_id).exclude(superseded("pk"))
     return records if run.variants else records.filter(synthetic=False)
 
 
@@ -19,5 +20,6 @@ def matter_records(project_id: int, document: Document) -> list[Document]:
     """The matter's real records. A variant takes its parent's place, which would give it away."""
     subject = Record.objects.defer("text").get(project_id=project_id, key=document.id)
     others = Record.objects.filter(matter_id=subject.matter_id, synthetic=False)
+    others = others.exclude(superseded("pk"))
     others = others.exclude(pk=subject.real_id).select_related("matter").order_by("id")
     return [record.document() for record in others]

@@ -43,7 +43,7 @@ def test_each_unreadable_file_is_rejected_by_name(tmp_path):
     saved(folder, "photo.png", "x")
     (folder / "link.txt").symlink_to(saved(tmp_path, "outside.txt", "Private."))
     reasons = dict(rejections_in(folder))
-    assert "unpack it first" in reasons["inner.zip"]
+    assert "unpack it, or import it alone" in reasons["inner.zip"]
     assert "it is a link" in reasons["link.txt"]
     assert "save it as PDF" in reasons["photo.png"]
 

@@ -12,7 +12,7 @@ from metis_review.errors import BadInputError
 from metis_review.formats import limits
 from metis_review.formats.documents import ocr
 from metis_review.formats.documents.pdfium import load_page, open_pdf, picture_of
-from metis_review.formats.lines import ScannedBox
+from metis_review.formats.lines import OnScan, ScannedBox
 
 PAGE_BREAK = "\n\n"
 LONGEST_STAMP = 600  # characters of filing stamps, Bates numbers and legends on one page
@@ -36,7 +36,7 @@ class _Page(NamedTuple):
     had_ocr: bool = False
 
 
-def read_pdf(content: bytes) -> tuple[str, Layout]:
+def read_pdf(content: bytes, on_scan: OnScan = None) -> tuple[str, Layout]:
     pages = _text_layer(content)
     if sum(page.needs_ocr for page in pages) > limits.SCANNED_PAGES:
         raise BadInputError(f"it has more than {limits.SCANNED_PAGES:,} scanned pages; split it")
@@ -49,6 +49,8 @@ def read_pdf(content: bytes) -> tuple[str, Layout]:
     for index, page in enumerate(pages):
         text = _mended(page.text, compounds)
         if page.needs_ocr:
+            if on_scan:
+                on_scan(index + 1, len(pages))
             lines = read_picture(_picture(content, index, hide_text=bool(text)))
             for gap, phrase in _new_phrases(lines, text):
                 text += gap if text else ""

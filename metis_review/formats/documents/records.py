@@ -11,15 +11,15 @@ from metis_review.formats.decoding import decode
 from metis_review.formats.documents.html import read_html
 from metis_review.formats.documents.mail import read_mail
 from metis_review.formats.kinds import HEAD_BYTES, Kind, kind_of
-from metis_review.formats.lines import DocumentLine, Original, Rejection, validated
+from metis_review.formats.lines import DocumentLine, OnScan, Original, Rejection, validated
 from metis_review.formats.problems import printable
 
 
 def read_document(
-    name: str, kind: Kind, content: bytes
+    name: str, kind: Kind, content: bytes, on_scan: OnScan = None
 ) -> Iterator[tuple[str, DocumentLine] | Rejection]:
     """`name` is the record's id, and its first folder is the matter."""
-    documents = _documents(name, kind, content, depth=0)
+    documents = _documents(name, kind, content, on_scan, depth=0)
     folder, _, rest = name.partition("/")
     # A message and its attachments can leak into each other, so they are one matter.
     matter = folder if rest else name if len(documents) > 1 else None
@@ -27,7 +27,9 @@ def read_document(
         yield validated(printable(document["id"]), document | {"matter": matter}, DocumentLine)
 
 
-def _documents(name: str, kind: Kind, content: bytes, depth: int) -> list[dict[str, Any]]:
+def _documents(
+    name: str, kind: Kind, content: bytes, on_scan: OnScan, depth: int
+) -> list[dict[str, Any]]:
     path = PurePosixPath(name)
     original = Original(path.name, kind.value, content)
     details: dict[str, Any] = {"title": path.stem if path.suffix[1:2].isalpha() else path.name}
@@ -36,7 +38,7 @@ def _documents(name: str, kind: Kind, content: bytes, depth: int) -> list[dict[s
         case Kind.PDF:
             from metis_review.formats.documents.pdf import read_pdf
 
-            text, layout = read_pdf(content)
+            text, layout = read_pdf(content, on_scan)
             original = replace(original, **layout._asdict())
         case Kind.WORD:
             from metis_review.formats.documents.word import read_word
@@ -47,7 +49,7 @@ def _documents(name: str, kind: Kind, content: bytes, depth: int) -> list[dict[s
         case Kind.EMAIL:
             mail = read_mail(content)
             text = mail.text
-            attached, unread = _attachments(name, mail.attachments, depth + 1)
+            attached, unread = _attachments(name, mail.attachments, on_scan, depth + 1)
             details = {
                 "title": mail.subject or path.stem,
                 "date": mail.date,
@@ -66,7 +68,7 @@ def _documents(name: str, kind: Kind, content: bytes, depth: int) -> list[dict[s
 
 
 def _attachments(
-    message: str, files: dict[str, bytes], depth: int
+    message: str, files: dict[str, bytes], on_scan: OnScan, depth: int
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """One that cannot be read is noted and not refused: nobody can take it out of the message."""
     documents, unread = [], {}
@@ -75,7 +77,7 @@ def _attachments(
             kind = kind_of(name, content[:HEAD_BYTES])
             if kind in (Kind.EXCEL, Kind.ZIP) or depth > limits.ATTACHMENT_DEPTH:
                 raise BadInputError("it is not read inside a message; save it and import it")
-            first, *rest = _documents(f"{message}/{name}", kind, content, depth)
+            first, *rest = _documents(f"{message}/{name}", kind, content, on_scan, depth)
             documents += [first | {"attached_to": message}, *rest]
         except BadInputError as error:
             unread[name] = str(error)

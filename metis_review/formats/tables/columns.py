@@ -29,12 +29,13 @@ class Wanted:
     """What the caller wants from a table."""
 
     line_type: type[Line]
-    columns: Mapping[str, str]  # our name, or a field's id, to their header
+    columns: Mapping[str, str]  # our name, or a field's id, to their header or to "" for none
     fields: Sequence[Field]
 
     @cached_property
     def known(self) -> set[str]:
-        names = [*self.line_type.model_fields, *self.columns.values(), "id", "record id"]
+        chosen = filter(None, self.columns.values())
+        names = [*self.line_type.model_fields, *chosen, "id", "record id"]
         return {*map(plain, names), *self.field_ids}
 
     @cached_property
@@ -59,7 +60,8 @@ class Wanted:
             missing.remove("field")
         elif takes_labels and not named.keys() & {"label", "allowed", "outcome"}:
             missing.append("label")
-        missing += [header for name, header in self.columns.items() if name not in named | by_field]
+        found = named | by_field
+        missing += [header for name, header in self.columns.items() if header and name not in found]
         return Layout(named, by_field, missing)
 
     def check(self, layout: Layout, headers: Sequence[str]) -> None:

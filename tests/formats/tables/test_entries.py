@@ -4,8 +4,10 @@ import openpyxl
 import pytest
 
 from metis_review.errors import BadInputError
+from metis_review.formats.folders import Member
 from metis_review.formats.lines import LabelLine, RatingLine, RecordLine
-from metis_review.formats.previews import preview
+from metis_review.formats.previews import survey
+from metis_review.formats.tables.columns import Wanted
 from pipeline.contracts import Evidence
 from pipeline.rubric import Field
 from tests.formats.files import lines_in, rejections_in, saved
@@ -19,6 +21,10 @@ FIELDS = [
     Field(id="notice", title="Notice sent", claim="Notice was sent."),
     Field(id="signed", question="When?", type="date"),
 ]
+
+
+def preview(path):
+    return survey([Member(path.name, lambda: path)], Wanted(RecordLine, {}, ())).table
 
 
 def separated_by(mark):
@@ -86,10 +92,22 @@ def test_a_preview_shows_the_headers_that_a_mapping_then_uses(tmp_path):
     shown = preview(path)
     assert shown.headers == ["Bates", "Body", "Matter", "text"]
     assert shown.rows == [["A-1", "Sent, twice", "Acme", "old"]]
-    assert (shown.columns, shown.missing) == ({"matter": "Matter", "text": "text"}, ["id"])
+    assert (shown.columns, shown.lines) == ({"matter": "Matter", "text": "text"}, 1)
     [record] = lines_in(path, columns={"id": "Bates", "text": "Body"})
     assert (record.id, record.text, record.matter) == ("A-1", "Sent, twice", "Acme")
     assert record.metadata == {"text (column 4)": "old"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text,date\nr,No,soon"),
+        ("a.jsonl", '{"id": "r", "text": "No", "date": "soon"}'),
+    ],
+)
+def test_a_column_that_bears_our_name_can_be_left_unmapped(tmp_path, name, content):
+    [record] = lines_in(saved(tmp_path, name, content), columns={"date": ""})
+    assert (record.date, list(record.metadata.values())) == (None, ["soon"])
 
 
 def test_a_preview_finds_headers_that_are_all_unknown(tmp_path):

@@ -1,0 +1,1 @@
+"""From an empty installation to a first question, and every later upload."""

@@ -47,7 +47,7 @@ def begin(
         partition=partition.value,
         sealing=asdict(draw) if draw else None,
     )
-    record(actor, "upload.begun", upload, **{kind.value: True})
+    record(actor, "upload.begun", upload, (), **{kind.value: True})
     return upload
 
 

@@ -60,7 +60,9 @@ def start_first_run(actor: Actor, offer: Offer, record_ids: list[int]) -> Run:
     if candidate.pk is None:
         candidate = register(actor, Candidate, candidate.name, config)
     judges = [access_judge(actor, "local")]
-    return start_run(actor, candidate, cases=_cases(actor, record_ids), judges=judges)
+    is_whole = not project_records(actor).exclude(pk__in=record_ids).exists()
+    cases = None if is_whole else _cases(actor, record_ids)
+    return start_run(actor, candidate, cases=cases, judges=judges)
 
 
 def _cases(actor: Actor, record_ids: list[int]) -> list[tuple[int, str]]:

@@ -78,6 +78,15 @@ class ImportForm(Form):
     def prepare(self) -> None:
         """Fits the other inputs to these files and this person."""
 
+    def clean_skip_rejected(self) -> bool:
+        """Said now, and not after the rest has been read for an hour."""
+        skips: bool = self.cleaned_data["skip_rejected"]
+        if self.survey.unreadable and not skips:
+            raise forms.ValidationError(
+                "Some files cannot be read. Tick this to go on without them."
+            )
+        return skips
+
     def add_column(self, key: str, name: str, label: str, *, required: bool = False) -> None:
         if self.table:
             self._inputs[key] = name

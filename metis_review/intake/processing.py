@@ -108,7 +108,7 @@ def _store(actor: Actor, upload: Upload, lines: Lines[Any]) -> ImportReport:
     return import_ratings(actor, lines, candidate, chosen["judge"], **options)
 
 
-def _in_state(project_id: int, upload_id: int, state: State) -> Upload | None:
+def _in_state(project_id: int, upload_id: int, state: Upload.State) -> Upload | None:
     uploads = Upload.objects.select_related("author__project")
     return uploads.filter(project_id=project_id, pk=upload_id, state=state).first()
 

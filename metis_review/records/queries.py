@@ -31,7 +31,10 @@ class RecordsByKey:
 
     def __getitem__(self, key: str) -> Record:
         if key not in self._records:
-            raise BadInputError(f"There is no record “{key}” here. Import the records first.")
+            raise BadInputError(
+                f"There is no record “{key}” here. Import the records first, "
+                "or if it may be sealed, leave it out."
+            )
         return self._records[key]
 
     @property

@@ -37,9 +37,11 @@ def run_steps(actor: Actor) -> Iterator[Step]:
         why = "Choose a candidate and see its cost. Its doubtful answers become the questions."
         step = "setup_team" if actor.may(Action.MANAGE_PEOPLE) else "setup_run"
         yield Step("Start the first run", why, "Continue set-up", url_for(actor, step))
-    elif (last := project_runs(actor).order_by("id").last()) and last.last_record_id < newest:
-        why = "Records have been added since the last run."
-        yield Step("Run the new records", why, "Open runs", url_for(actor, "runs"))
+    elif (runs := project_runs(actor).filter(judge=None)).exists():
+        if runs.filter(cases=[], last_record_id__gte=newest).exists():
+            return
+        why = "No run has covered every record that is here now."
+        yield Step("Run the remaining records", why, "Open runs", url_for(actor, "runs"))
 
 
 def _newest_record(actor: Actor) -> int | None:

@@ -32,7 +32,9 @@ def _documents(
 ) -> list[dict[str, Any]]:
     path = PurePosixPath(name)
     original = Original(path.name, kind.value, content)
-    details: dict[str, Any] = {"title": path.stem if path.suffix[1:2].isalpha() else path.name}
+    stem = path.stem if path.suffix[1:2].isalpha() else path.name
+    # Each matter's folder may hold a file of the same name.
+    details: dict[str, Any] = {"title": stem if depth else " › ".join([*path.parts[:-1], stem])}
     attached: list[dict[str, Any]] = []
     match kind:
         case Kind.PDF:

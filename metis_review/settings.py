@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "metis_review.runs",
     "metis_review.decisions",
     "metis_review.gold",
+    "metis_review.search",
     "metis_review.variants",
     "metis_review.escalations",
     "metis_review.api",

@@ -11,6 +11,7 @@ in_project = [
     path("", include("metis_review.intake.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
+    path("", include("metis_review.search.urls")),
     path("", include("metis_review.gold.urls")),
     path("", include("metis_review.variants.urls")),
     path("", include("metis_review.reports.urls")),

@@ -204,6 +204,13 @@ class Rubric(Part):
     def rules_for(self, field_id: str) -> list[Rule]:
         return [rule for rule in self.rules if rule.governs(field_id)]
 
+    def standard(self, field_id: str) -> tuple[object, ...]:
+        """What decides which answer is right. Titles, examples and search terms only help."""
+        field = self.field(field_id)
+        rules = {(rule.text, rule.check) for rule in self.rules_for(field_id)}
+        asked = (field.claim, field.question, field.type, field.labels, field.abstention)
+        return self.instructions, *asked, rules
+
     def jurisdictions(self, field_id: str) -> list[str]:
         """Those that have an authority bundle for the field."""
         return sorted({rule.jurisdiction for rule in self.rules_for(field_id)} - {""})

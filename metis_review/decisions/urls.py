@@ -3,6 +3,5 @@ from django.urls import path
 from metis_review.decisions import views
 
 urlpatterns = [
-    path("decisions/", views.decisions, name="decisions"),
     path("decisions/<int:decision_id>/", views.decision, name="decision"),
 ]

@@ -4,28 +4,32 @@ from django.shortcuts import render
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.access import access_decision
 from metis_review.decisions.models import Decision
-from metis_review.decisions.queries import judgments_behind
+from metis_review.decisions.queries import judgments_behind, rests_on_one_attorney
 from metis_review.pages.gate import page
-from metis_review.pages.paging import paged
-from metis_review.reviews.access import readable_rulings
-from metis_review.rubrics.queries import field_names
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 
-
-@page(Action.READ_DECISIONS)
-def decisions(request: HttpRequest, actor: Actor) -> HttpResponse:
-    rows = readable_rulings(actor, Decision.objects.select_related("record").defer("record__text"))
-    context = {"page": paged(request, rows.order_by("-id")), "field_names": field_names(actor)}
-    return render(request, "decisions/list.html", context)
+DUTIES = {
+    Action.VERIFY: "Answered the question",
+    Action.SECOND: "Gave the second judgment",
+    Action.APPLY_RULE: "Applied the rule",
+    Action.ADJUDICATE: "Adjudicated",
+}
 
 
 @page(Action.READ_DECISIONS)
 def decision(request: HttpRequest, actor: Actor, decision_id: int) -> HttpResponse:
     found = access_decision(actor, decision_id)
+    then, now = found.rubric.rubric, current_rubric(actor).rubric
+    judgments = list(judgments_behind([found]))
     context = {
         "decision": found,
-        "field": found.rubric.rubric.field(found.field),
-        "judgments": judgments_behind([found]),
+        "field": then.field(found.field),
+        "rules": [rule for rule in then.rules if rule.id in found.rules],
+        "rubric_has_changed": then.standard(found.field) != now.standard(found.field),
+        "judgments": judgments,
+        "duties": DUTIES,
+        "one_attorney": rests_on_one_attorney(found, judgments),
         "successor": Decision.objects.filter(supersedes=found).first(),
     }
     return render(request, "decisions/decision.html", context)

@@ -12,6 +12,7 @@ from metis_review.intake import processing
 from metis_review.reports.figures import count_figures
 from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
+from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
 from metis_review.workflows.escalating.passes import escalate
@@ -33,6 +34,8 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "examine": _as_system(examine),
     "import": processing.import_upload,
     "survey": processing.survey_upload,
+    "index": _as_system(index_new),
+    "index_matters": _as_system(index_matters),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
     "tally": _as_system(count_tally),
@@ -47,4 +50,5 @@ PERIODIC: list[Callable[[], None]] = [
     ask_expired_again,
     wake_the_quiet,
     processing.clear_abandoned,
+    index_new_decisions,
 ]

@@ -26,6 +26,8 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Rulings": [
         ("Precedents", "decisions", {Action.READ_DECISIONS}),
         ("Gold", "gold", {Action.READ_DECISIONS}),
+        ("Snapshots", "snapshots", {Action.READ_DECISIONS}),
+        ("Rubric", "rubric", {Action.READ_DECISIONS, *JUDGING}),
     ],
     "Records": [
         ("Records", "records", {Action.READ_RECORDS}),

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 T = TypeVar("T")
 
 PAGE_SIZE = 50
+MOST_COUNTED = 5000
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,9 @@ def paged(request: HttpRequest, rows: QuerySet[Any, T] | list[T], size: int = PA
     number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 10 else 1
     found = list(rows[(number - 1) * size : number * size + 1])
     return Page(found[:size], number, len(found) > size)
+
+
+def count_roughly(rows: QuerySet[Any]) -> str:
+    """In words for a page. Counting stops early, so it is as quick at any size."""
+    count = rows[: MOST_COUNTED + 1].count()
+    return f"{MOST_COUNTED:,}+" if count > MOST_COUNTED else f"{count:,}"

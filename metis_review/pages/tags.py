@@ -1,9 +1,12 @@
 """Template tags and filters that every template has."""
 
+from collections.abc import Iterable
+from html import escape
 from typing import Any
 
 from django import template
 from django.template import Context
+from django.utils.safestring import SafeString, mark_safe
 
 from metis_review.pages.gate import url_for
 
@@ -50,3 +53,10 @@ def dollars(amount: float | None) -> str:
 @register.filter
 def lookup(mapping: dict[Any, Any], key: object) -> Any:
     return mapping.get(key, key)
+
+
+@register.filter
+def marked(pieces: Iterable[tuple[str, bool]]) -> SafeString:
+    """Pieces of text as HTML, with those highlighted that say so."""
+    tagged = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
+    return mark_safe("".join(tagged))

@@ -16,6 +16,7 @@ from metis_review.records.originals import Shelf
 from metis_review.records.placement import Draw, DrawnPlacement, Placement
 from metis_review.records.storing import RecordStore
 from metis_review.rules.authority import Action
+from metis_review.work.actions import owe
 
 
 @action
@@ -45,6 +46,8 @@ def import_records(
         if report.added:
             facts = {"added": report.added, partition.value: True}
             record(actor, "records.imported", actor.project, store.coverage, **facts)
+        if report.added and partition != Partition.SEALED:
+            owe(actor.project_id, "index", background=True)
         if isinstance(placement, DrawnPlacement):
             report.sealed = _close_draw(actor, placement)
     return report

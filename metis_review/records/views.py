@@ -6,22 +6,14 @@ from django.shortcuts import render
 from metis_review.accounts.actor import Actor
 from metis_review.formats.pages import render_page
 from metis_review.pages.gate import page
-from metis_review.pages.paging import paged
 from metis_review.records.access import access_original, access_record
 from metis_review.records.originals import open_original
-from metis_review.records.queries import project_records
 from metis_review.records.typesetting import typeset
 from metis_review.rules.authority import JUDGING, Action
 from pipeline.contracts import Span
 
 MARK = re.compile(r"(\d{1,9})-(\d{1,9})")
 MOST_MARKS = 50
-
-
-@page(Action.READ_RECORDS)
-def records(request: HttpRequest, actor: Actor) -> HttpResponse:
-    rows = project_records(actor).select_related("matter").defer("text").order_by("id")
-    return render(request, "records/list.html", {"page": paged(request, rows)})
 
 
 @page(Action.READ_RECORDS, *JUDGING)

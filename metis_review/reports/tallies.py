@@ -31,7 +31,7 @@ def count_tally(actor: Actor, tally_id: int) -> None:
     for batch in chunked(scored(tally.snapshot.rubric.rubric, gold, *candidates), BATCH):
         for version, results in batch:
             for by_field, result in zip(scores, results, strict=True):
-                by_field[version.field][result] += 1
+                by_field[version.field].update([result, "cases"])
         labels += len(batch)
         if not running.update(labels=labels):
             return  # it was cancelled

@@ -7,8 +7,10 @@ from metis_review.reports.views import (
     exports,
     home,
     judges,
+    labels,
     machines,
     runs,
+    snapshots,
 )
 from metis_review.runs.models import Candidate, Judge
 
@@ -18,6 +20,10 @@ urlpatterns = [
     path("newest/", home.newest_version, name="newest"),
     path("records/<int:record_id>/", cases.record, name="record"),
     path("records/<int:record_id>/cases/<str:field>/", cases.case, name="case"),
+    path("gold/<int:record_id>/<str:field>/", labels.label, name="label"),
+    path("snapshots/", snapshots.snapshots, name="snapshots"),
+    path("snapshots/<int:number>/", snapshots.snapshot, name="snapshot"),
+    path("snapshots/<int:number>/scores/", snapshots.scores, name="snapshot_scores"),
     path("runs/", runs.runs, name="runs"),
     path("runs/new/", runs.start, name="start_run"),
     path("runs/retry/", runs.retry, name="retry_work"),

@@ -17,8 +17,13 @@ def adopt_first_rubric(actor: Actor, rubric: Rubric) -> RubricVersion:
 
 @action
 def approve_rubric(actor: Actor, rubric: Rubric, reason: str, *, based_on: int) -> RubricVersion:
+    check_change(actor, current_rubric(actor).rubric, rubric)
+    content = RubricVersion.content_of(rubric)
+    return add_version(actor, RubricVersion, content, reason, based_on=based_on)
+
+
+def check_change(actor: Actor, before: Rubric, rubric: Rubric) -> None:
     actor.require(Action.SET_BOUNDARY)
-    before = current_rubric(actor).rubric
     if rubric == before:
         raise BadInputError("Nothing has changed, so there is no new version to approve.")
     if gone := {field.id for field in before.fields} - {field.id for field in rubric.fields}:
@@ -26,7 +31,9 @@ def approve_rubric(actor: Actor, rubric: Rubric, reason: str, *, based_on: int) 
             f"The field {', '.join(sorted(gone))} cannot be removed: questions and gold name it."
         )
     for field in rubric.fields:
-        if field not in before.fields or rubric.rules_for(field.id) != before.rules_for(field.id):
+        if (
+            field not in before.fields
+            or rubric.rules_for(field.id) != before.rules_for(field.id)
+            or rubric.instructions != before.instructions
+        ):
             actor.require(Action.SET_BOUNDARY, Scope(field.id))
-    content = RubricVersion.content_of(rubric)
-    return add_version(actor, RubricVersion, content, reason, based_on=based_on)

@@ -1,3 +1,5 @@
+from django.db.models import QuerySet
+
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.rubrics.models import RubricVersion
@@ -6,6 +8,11 @@ from pipeline.rubric import Field, Rubric
 
 def current_rubric(actor: Actor) -> RubricVersion:
     return actor.in_force(RubricVersion)
+
+
+def rubric_versions(actor: Actor) -> QuerySet[RubricVersion]:
+    """Newest first."""
+    return RubricVersion.objects.filter(project=actor.project).order_by("-number")
 
 
 def field_names(actor: Actor) -> dict[str, str]:

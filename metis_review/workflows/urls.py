@@ -9,6 +9,8 @@ from metis_review.workflows.views import (
     history,
     inbox,
     review,
+    rewording,
+    rubric,
 )
 
 urlpatterns = [
@@ -30,6 +32,11 @@ urlpatterns = [
     path("boundaries/<str:field>/", boundaries.boundary, name="boundary"),
     path("boundaries/<str:field>/open/", boundaries.open_notes, name="open_notes"),
     path("boundaries/<int:question_id>/no-rule/", boundaries.no_rule, name="no_rule"),
+    path("rubric/", rubric.rubric, name="rubric"),
+    path("rubric/edit/", rewording.edit_rubric, name="edit_rubric"),
+    path("rubric/versions/", rubric.versions, name="rubric_versions"),
+    path("rubric/versions/<int:number>/", rubric.rubric, name="rubric_version"),
+    path("rubric/compare/", rubric.comparison, name="rubric_comparison"),
     path("calibration/", calibration.calibration, name="calibration"),
     path("calibration/close/", calibration.close, name="close_calibration"),
     path("calibration/<int:question_id>/example/", calibration.example, name="example"),

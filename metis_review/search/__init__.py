@@ -1,0 +1,1 @@
+"""Finding records and precedents by their words."""

@@ -1,0 +1,140 @@
+import json
+
+import pytest
+
+from metis_review.records.models import Wall
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action, Grant, Role
+from metis_review.workflows.asking import request_review
+from tests.firm import FIELD, RUBRIC, Firm
+
+RULE = {"key": "+1", "title": "Receipt", "text": "Only a receipt shows it.", "fields": [FIELD]}
+
+
+@pytest.fixture
+def gold(firm):
+    firm.add_records("g1", "g2")
+    firm.add_labels(
+        {"record": "g1", "label": "supported"},
+        {"record": "g2", "label": "contradicted"},
+        {"record": "g2", "label": "supported", "field": "written"},
+    )
+
+
+class Editing:
+    def __init__(self, firm):
+        self.client, self.url = firm.client("attorney"), firm.url("edit_rubric")
+        context = self.client.get(self.url).context
+        self.draft, self.based_on = json.loads(context["editor"].state()), context["base"].number
+
+    def post(self, **data):
+        form = {"draft": json.dumps(self.draft), "based_on": self.based_on}
+        return self.client.post(self.url, form | data, follow=True)
+
+    def approve(self, **ticks):
+        preview = self.post(previewed="", **ticks) if ticks else self.post()
+        ticks = ticks or {"reviewed": preview.context["form"].data["reviewed"]}
+        previewed = preview.context.get("previewed", "")
+        return self.post(approve="", previewed=previewed, reason="Clearer.", **ticks)
+
+
+def asked_again(firm):
+    firm.work()
+    rows = firm.export("questions")
+    return [
+        (q["record"], q["field"], firm.question(q["record"], q["field"]).first_duty) for q in rows
+    ]
+
+
+def test_a_new_rule_sends_the_gold_that_was_ticked_to_a_batch(firm, gold):
+    editing = Editing(firm)
+    editing.draft["rules"].append(RULE)
+    assert "2 gold labels" in editing.post().text
+    assert current_rubric(firm.operator).number == 1
+
+    editing.approve(reviewed=[FIELD], answers=["supported"])
+
+    assert asked_again(firm) == [("g1", FIELD, "apply_rule")]
+
+
+def test_a_new_definition_has_its_field_reviewed_in_full_and_shows_in_the_comparison(firm, gold):
+    editing = Editing(firm)
+    editing.draft["fields"][1]["supported"] = "The record proves it."
+
+    editing.approve()
+
+    assert asked_again(firm) == [("g2", "written", "verify")]
+    page = firm.client("paralegal").get(firm.url("rubric_comparison")).text
+    assert "The record <del>establishes</del><ins>proves</ins> it." in page
+    assert "Clearer." in page
+
+
+def test_a_new_title_or_field_touches_no_gold(firm, gold):
+    editing = Editing(firm)
+    editing.draft["fields"][0]["title"] = "Service"
+    editing.draft["fields"].append({"key": "+1", "title": "Signed", "claim": "It was signed."})
+
+    assert "Rubric version 2 is approved" in editing.approve().text
+    assert asked_again(firm) == []
+
+
+def test_gold_that_names_a_removed_label_must_be_asked_again(firm, gold):
+    editing = Editing(firm)
+    labels = [{"label": "yes"}, {"label": "no"}]
+    editing.draft["fields"][0] |= {"type": "label", "question": "Delivered?", "labels": labels}
+
+    assert "must be asked again" in editing.approve(reviewed=[]).text
+    assert current_rubric(firm.operator).number == 1
+
+
+def test_approval_needs_a_change_a_reason_and_the_ticks_that_were_previewed(firm, gold):
+    editing = Editing(firm)
+    assert "Nothing has changed" in editing.post().text
+    editing.draft["rules"].append(RULE)
+    shown = {"approve": "", "previewed": editing.post().context["previewed"]}
+
+    assert "Say why" in editing.post(**shown, reviewed=[FIELD]).text
+    assert "Your ticks changed" in editing.post(**shown, reason="Clearer.").text
+    assert RULE["text"] in editing.post(back="").context["editor"].state()
+    assert current_rubric(firm.operator).number == 1
+
+
+def test_nobody_undoes_a_version_that_was_approved_meanwhile(firm):
+    slow, quick = Editing(firm), Editing(firm)
+    slow.draft["rules"].append(RULE)
+    quick.draft["instructions"] = "Read it all."
+    quick.approve()
+
+    refusal = slow.approve().text
+
+    assert "while you were editing" in refusal
+    assert RULE["text"] in refusal
+
+
+def test_an_attorney_for_one_field_cannot_change_the_instructions_for_all(firm):
+    narrow = Grant(role=Role.ATTORNEY, action=Action.SET_BOUNDARY, fields=(FIELD,))
+    firm.set_grants(lambda grant: grant.action != Action.SET_BOUNDARY, [narrow])
+    editing = Editing(firm)
+    editing.draft["instructions"] = "Read it all."
+
+    assert "no authority" in editing.post().text
+    assert firm.client("paralegal").get(firm.url("edit_rubric")).status_code == 403
+
+
+@pytest.mark.parametrize("cause", ["wall", "open question"])
+def test_an_example_that_is_closed_to_the_editor_is_neither_shown_nor_lost(db, cause):
+    example = {"label": "supported", "text": "Blue heron.", "matter": "r1"}
+    firm = Firm(RUBRIC | {"fields": [RUBRIC["fields"][0] | {"examples": [example]}]})
+    firm.add_records("r1")
+    assert "Blue heron." in firm.client("attorney").get(firm.url("rubric")).text
+    if cause == "wall":
+        Wall.objects.create(member=firm.member("attorney"), matter=firm.record("r1").matter)
+    else:
+        request_review(firm.operator, firm.record("r1"), FIELD, "A doubt.")
+    editing = Editing(firm)
+    editing.draft["fields"][0]["examples"].append({"label": "contradicted", "text": "Another."})
+
+    pages = [editing.post(), editing.approve(), editing.client.get(firm.url("rubric_comparison"))]
+
+    assert ["Another." in p.text and "Blue heron." not in p.text for p in pages] == [True] * 3
+    assert len(current_rubric(firm.operator).rubric.field(FIELD).examples) == 2

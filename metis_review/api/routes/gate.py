@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pydantic
+import pydantic_core
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja import NinjaAPI
@@ -20,7 +21,6 @@ from metis_review.errors import BadInputError
 from metis_review.formats.json_lines import parse_json
 from metis_review.formats.problems import quoted
 from metis_review.formats.storable import fault_in
-from metis_review.formats.writing import ENCODER
 from metis_review.rules.authority import Action
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -81,8 +81,8 @@ class StrictJson(Parser):
 
 
 class AsExported(JSONRenderer):
-    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> str:
-        return ENCODER.encode(data)
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return pydantic_core.to_json(data)
 
 
 class Api(NinjaAPI):

@@ -16,6 +16,7 @@ SCOPES = (
     Action.IMPORT_RECORDS,
     Action.IMPORT_LABELS,
     Action.RUN,
+    Action.ASK,
     Action.SEAL,
 )
 

@@ -149,7 +149,7 @@ def decisions(actor: Actor, _selection: Selection, window: Window) -> Rows:
     rows = window.of_cases(readable, *names, rubric_version="rubric__number")
     ids = [pk for row in rows.values() for pk in row["judgment_ids"]]
     judgments = Window(0, len(ids)).of(
-        Judgment.objects.filter(pk__in=ids),
+        Judgment.objects.filter(pk__one_of=ids),
         *JUDGMENT,
         name="reviewer__username",
         authority_version="authority__number",

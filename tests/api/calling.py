@@ -2,12 +2,13 @@ from django.test import Client
 
 from metis_review.api.actions import make_token
 from metis_review.api.models import SCOPES
-from metis_review.api.routes.urls import api
+from metis_review.api.routes.urls import SECTIONS
 from metis_review.api.views.gateway import ROOT
 
 ROUTES = [
     (method, path, operation.view_func.open_to)
-    for path, view in api.default_router.path_operations.items()
+    for section in SECTIONS
+    for path, view in section.path_operations.items()
     for operation in view.operations
     for method in operation.methods
 ]

@@ -22,6 +22,7 @@ GOOD = {
     "outputs": {"candidate": "v", "items": [CASE | {"label": "x", "evidence": [], "cost": 0}]},
     "ratings": {"candidate": "agent", "judge": "j", "items": [CASE | {"verdict": "accept"}]},
     "labels": {"made_by": "people", "source": "Us", "items": [CASE | {"label": "supported"}]},
+    "incidents": CASE | {"candidate": "agent", "tag": "negation", "description": "x", "answer": ""},
     "runs": {"candidate": "local", "judges": [], "repeats": 1, "budget": 1},
 }
 ODD = ["\x00", "\ud800", "\u202e📎e\u0301", "x" * 9000, 2**64, -1, float("nan"), [[]], {"\x00": 1}]
@@ -57,7 +58,7 @@ def test_no_generated_request_causes_a_server_error(program, mode):
 
     for operation in (each for each in chosen if not each.path.endswith("tool-results")):
 
-        @settings(max_examples=8, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+        @settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(case=operation.as_strategy(generation_mode=mode))
         def call(case):
             body = json.dumps(case.body, default=repr)

@@ -112,6 +112,19 @@ def test_a_run_started_twice_is_one_run_that_can_be_followed_and_cancelled(firm)
     assert len(Program(firm, "developer").get("runs").json()["items"]) == 1
 
 
+def test_an_incident_sent_twice_opens_one_escalation(firm, program):
+    firm.add_records("r0")
+    incident = CASE | {"candidate": "local", "tag": "negation", "description": "It missed “not”."}
+    reporter = Program(firm, "developer", Action.ASK)
+
+    first, again = (reporter.post("incidents", **incident).json() for _ in range(2))
+
+    (listed,) = program.get("escalations").json()["items"]
+    assert first == again
+    assert (listed["id"], listed["tag"]) == (first["escalation"], "negation")
+    assert listed["severity"] == "high"
+
+
 @pytest.mark.parametrize(
     ("method", "path", "body", "status", "cause"),
     [

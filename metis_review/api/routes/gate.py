@@ -7,7 +7,7 @@ import pydantic
 import pydantic_core
 from django.http import HttpRequest
 from django.utils import timezone
-from ninja import NinjaAPI
+from ninja import NinjaAPI, Router
 from ninja.errors import ValidationError, ValidationErrorContext
 from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
@@ -98,35 +98,30 @@ class Api(NinjaAPI):
 
 RATE = RatePerToken(f"{limits.CALLS_A_MINUTE}/m")
 
-api = Api(
-    title="Metis Review",
-    version="1",
-    description="A token acts for one member of one project, under their authority and walls.",
-    openapi_url=None,
-    docs_url=None,
-    parser=StrictJson(),
-    renderer=AsExported(),
-)
 
+class Routes(Router):
+    """One section of the reference."""
 
-def route(
-    method: str, path: str, *any_of: Action, tag: str, summary: str, gives: Any, **options: Any
-) -> Callable[[View], View]:
-    """It opens to tokens that may do any of the actions; with none named, to every token."""
+    def __init__(self, title: str) -> None:
+        super().__init__(tags=[title])
 
-    def register(view: View) -> View:
-        view.open_to = any_of  # type: ignore[attr-defined]
-        extra = options.pop("openapi_extra", {}) | {"x-scopes": [each.value for each in any_of]}
-        return api.api_operation(
-            [method],
-            path,
-            auth=Bearer(any_of),
-            throttle=RATE,
-            response={200: gives, REFUSALS: Problem},
-            summary=summary,
-            tags=[tag],
-            openapi_extra=extra,
-            **{"operation_id": view.__name__} | options,
-        )(view)
+    def __call__(
+        self, method: str, path: str, *any_of: Action, summary: str, gives: Any, **options: Any
+    ) -> Callable[[View], View]:
+        """It opens to tokens that may do any of the actions; with none named, to every token."""
 
-    return register
+        def register(view: View) -> View:
+            view.open_to = any_of  # type: ignore[attr-defined]
+            scopes = {"x-scopes": [each.value for each in any_of]}
+            return self.api_operation(
+                [method],
+                path,
+                auth=Bearer(any_of),
+                throttle=RATE,
+                response={200: gives, REFUSALS: Problem},
+                summary=summary,
+                openapi_extra=options.pop("openapi_extra", {}) | scopes,
+                **{"operation_id": view.__name__} | options,
+            )(view)
+
+        return register

@@ -5,12 +5,14 @@ from typing import Any, Literal
 from ninja import File, Query, UploadedFile
 from pydantic import BaseModel, Field
 
-from metis_review.api.routes.gate import Call, route
-from metis_review.api.routes.sending import TAG, Imported
+from metis_review.api.routes.gate import Call, Routes
+from metis_review.api.routes.sending import Imported
 from metis_review.formats.tools.fields import Fit
 from metis_review.formats.tools.reading import read_results
 from metis_review.records.models import Partition
 from metis_review.workflows.other_tools import IMPORTING, import_results
+
+route = Routes("Sending")
 
 
 class Options(BaseModel):
@@ -30,12 +32,7 @@ class ResultsImported(Imported):
 
 
 @route(
-    "POST",
-    "tool-results",
-    *IMPORTING,
-    tag=TAG,
-    summary="Send another tool's results",
-    gives=ResultsImported,
+    "POST", "tool-results", *IMPORTING, summary="Send another tool's results", gives=ResultsImported
 )
 def send_tool_results(request: Call, asked: Query[Options], file: File[UploadedFile]) -> Any:
     """A file from Label Studio, promptfoo, Inspect, Langfuse or OpenTelemetry, as form data.

@@ -3,12 +3,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from metis_review.api.routes.gate import Call, route
+from metis_review.api.routes.gate import Call, Routes
 from metis_review.reports.status import status
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 
-TAG = "The project"
+route = Routes("The project")
 
 
 class Identity(BaseModel):
@@ -44,7 +44,7 @@ class RubricInForce(BaseModel):
     rubric: dict[str, Any] = Field(description="As a rubric file holds it.")
 
 
-@route("GET", "me", tag=TAG, summary="Check a token", gives=Identity)
+@route("GET", "me", summary="Check a token", gives=Identity)
 def read_identity(request: Call) -> Identity:
     caller, token = request.auth, request.auth.token
     return Identity(
@@ -57,14 +57,14 @@ def read_identity(request: Call) -> Identity:
     )
 
 
-@route("GET", "rubric", tag=TAG, summary="Read the rubric", gives=RubricInForce)
+@route("GET", "rubric", summary="Read the rubric", gives=RubricInForce)
 def read_rubric(request: Call) -> RubricInForce:
     """The fields and labels that outputs, ratings and labels must name."""
     version = current_rubric(request.auth)
     return RubricInForce(version=version.number, rubric=version.content)
 
 
-@route("GET", "status", Action.READ_RESULTS, tag=TAG, summary="Read the status", gives=Status)
+@route("GET", "status", Action.READ_RESULTS, summary="Read the status", gives=Status)
 def read_status(request: Call, variants: bool = False) -> Status:
     """Counts of what is not sealed, and what is blocked on whom."""
     return Status.model_validate(status(request.auth, variants=variants))

@@ -7,13 +7,15 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from metis_review.api.access import Caller
-from metis_review.api.routes.gate import Call, route
+from metis_review.api.routes import sending
+from metis_review.api.routes.gate import Call, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.formats.writing import MEDIA_TYPES, Format
 from metis_review.reports.exports import EXPORTS, Export, Selection, Window, json_page
 from metis_review.reports.views.exports import download
 from metis_review.runs.access import access_candidate
 
+files = Routes("Downloading")
 Rows = Page[dict[str, Any]]
 
 
@@ -43,27 +45,27 @@ def _offer(kind: str, export: Export) -> None:
     def save(request: Call, asked: Query[File]) -> StreamingHttpResponse:
         return download(request.auth, kind, asked.selection(request.auth), asked.format)
 
-    route(
+    # In the router that takes these rows, since one address can have only one.
+    sending.route(
         "GET",
         kind,
         export.needs,
-        tag="Reading",
         summary=f"Read {kind}",
         description=f"{export.about} An item's keys: {', '.join(export.columns)}.",
         gives=Rows,
+        tags=["Reading"],
         operation_id=f"read_{kind}",
     )(read)
-    files: dict[str, Any] = {media_type: {} for media_type in MEDIA_TYPES.values()}
-    route(
+    formats: dict[str, Any] = {media_type: {} for media_type in MEDIA_TYPES.values()}
+    files(
         "GET",
         f"exports/{kind}",
         export.needs,
-        tag="Downloading",
         summary=f"Download {kind}",
         description=f"{export.about} All of it, streamed as one file.",
         gives=None,
         operation_id=f"download_{kind}",
-        openapi_extra={"responses": {200: {"content": files}}},
+        openapi_extra={"responses": {200: {"content": formats}}},
     )(save)
 
 

@@ -1,6 +1,7 @@
 """Every refusal is JSON with an `error` that names the cause."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
@@ -10,7 +11,6 @@ from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationEr
 
 from metis_review.api import limits
 from metis_review.api.access import BadTokenError
-from metis_review.api.routes.gate import api
 from metis_review.api.views.gateway import problem
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.formats.problems import MOST_PROBLEMS, describe_one
@@ -19,25 +19,20 @@ from metis_review.records.importing import ImportRefusedError
 NO_TOKEN = "Send a token in the header “Authorization: Bearer …”. Make one under API tokens."
 
 
-@api.exception_handler(AuthenticationError)
-@api.exception_handler(BadTokenError)
 def nobody(request: HttpRequest, error: Any) -> HttpResponse:
     response = problem(401, str(error) if isinstance(error, BadTokenError) else NO_TOKEN)
     response["WWW-Authenticate"] = "Bearer"
     return response
 
 
-@api.exception_handler(NotAllowedError)
 def not_allowed(request: HttpRequest, error: Any) -> HttpResponse:
     return problem(403, str(error))
 
 
-@api.exception_handler(Http404)
 def not_found(request: HttpRequest, error: Any) -> HttpResponse:
     return problem(404, "This project has nothing with that id that you may see.")
 
 
-@api.exception_handler(Throttled)
 def too_often(request: HttpRequest, error: Any) -> HttpResponse:
     seconds = math.ceil(error.wait or 1)
     limit = f"A token may make {limits.CALLS_A_MINUTE} calls a minute."
@@ -46,19 +41,28 @@ def too_often(request: HttpRequest, error: Any) -> HttpResponse:
     return response
 
 
-@api.exception_handler(BadInputError)
 def bad_input(request: HttpRequest, error: Any) -> HttpResponse:
     details = error.report.as_json() if isinstance(error, ImportRefusedError) else {}
     return problem(400, str(error), **details)
 
 
-@api.exception_handler(HttpError)
-@api.exception_handler(MultiPartParserError)
-@api.exception_handler(SuspiciousOperation)
 def unreadable(request: HttpRequest, error: Any) -> HttpResponse:
     return problem(400, f"The request cannot be read: {error.__cause__ or error}")
 
 
-@api.exception_handler(ValidationError)
 def invalid(request: HttpRequest, error: Any) -> HttpResponse:
     return problem(400, ". ".join(map(describe_one, error.errors[:MOST_PROBLEMS])))
+
+
+HANDLERS: dict[type[Exception], Callable[[HttpRequest, Any], HttpResponse]] = {
+    AuthenticationError: nobody,
+    BadTokenError: nobody,
+    NotAllowedError: not_allowed,
+    Http404: not_found,
+    Throttled: too_often,
+    BadInputError: bad_input,
+    HttpError: unreadable,
+    MultiPartParserError: unreadable,
+    SuspiciousOperation: unreadable,
+    ValidationError: invalid,
+}

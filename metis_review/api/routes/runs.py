@@ -5,14 +5,14 @@ from typing import Self
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from metis_review.api.routes.gate import Call, Given, route
+from metis_review.api.routes.gate import Call, Given, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate, access_judge, access_run, project_runs
 from metis_review.runs.actions import running
 from metis_review.runs.models import Candidate, Run
 
-TAG = "Runs"
+route = Routes("Runs")
 
 
 class NewRun(Given):
@@ -48,14 +48,7 @@ class Version(BaseModel):
     digest: str
 
 
-@route(
-    "GET",
-    "candidates",
-    Action.READ_RESULTS,
-    tag=TAG,
-    summary="List the candidates",
-    gives=Page[Version],
-)
+@route("GET", "candidates", Action.READ_RESULTS, summary="List the candidates", gives=Page[Version])
 def read_candidates(request: Call, asked: Query[Paging]) -> Page[Version]:
     return asked.page(
         Candidate.objects.filter(project=request.auth.project),
@@ -63,7 +56,7 @@ def read_candidates(request: Call, asked: Query[Paging]) -> Page[Version]:
     )
 
 
-@route("POST", "runs", Action.RUN, tag=TAG, summary="Start a run", gives=RunState)
+@route("POST", "runs", Action.RUN, summary="Start a run", gives=RunState)
 def start_run(request: Call, body: NewRun) -> RunState:
     """Puts to the candidate each case that it has not answered, so no answer is paid for twice.
 
@@ -81,26 +74,20 @@ def start_run(request: Call, body: NewRun) -> RunState:
     return RunState.of(run)
 
 
-@route("GET", "runs", Action.READ_RESULTS, tag=TAG, summary="List runs", gives=Page[RunState])
+@route("GET", "runs", Action.READ_RESULTS, summary="List runs", gives=Page[RunState])
 def read_runs(request: Call, asked: Query[Paging]) -> Page[RunState]:
     return asked.page(project_runs(request.auth), RunState.of)
 
 
 @route(
-    "GET",
-    "runs/{run_id}",
-    Action.READ_RESULTS,
-    Action.RUN,
-    tag=TAG,
-    summary="Follow a run",
-    gives=RunState,
+    "GET", "runs/{run_id}", Action.READ_RESULTS, Action.RUN, summary="Follow a run", gives=RunState
 )
 def read_run(request: Call, run_id: int) -> RunState:
     """Done means that each case was tried. The outputs say which attempts gave an answer."""
     return RunState.of(access_run(request.auth.holder, run_id))
 
 
-@route("POST", "runs/{run_id}/cancel", Action.RUN, tag=TAG, summary="Cancel a run", gives=RunState)
+@route("POST", "runs/{run_id}/cancel", Action.RUN, summary="Cancel a run", gives=RunState)
 def cancel_run(request: Call, run_id: int) -> RunState:
     """Calls under way are finished and stored, and no more are made."""
     running.cancel_run(request.auth, access_run(request.auth.holder, run_id))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, SkipValidation
 
 from metis_review.api import limits
-from metis_review.api.routes.gate import Call, Given, route
+from metis_review.api.routes.gate import Call, Given, Routes
 from metis_review.formats.lines import (
     L,
     LabelLine,
@@ -24,7 +24,7 @@ from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate
 from metis_review.runs.actions.importing import import_outputs, import_ratings
 
-TAG = "Sending"
+route = Routes("Sending")
 ITEMS = Field(max_length=limits.ITEMS_SENT, description="Unknown keys are kept as metadata.")
 Name = Annotated[str, Field(max_length=100, description="A new name registers it.")]
 
@@ -70,13 +70,7 @@ class Imported(BaseModel):
 
 
 @route(
-    "POST",
-    "records",
-    Action.IMPORT_RECORDS,
-    Action.SEAL,
-    tag=TAG,
-    summary="Send records",
-    gives=Imported,
+    "POST", "records", Action.IMPORT_RECORDS, Action.SEAL, summary="Send records", gives=Imported
 )
 def send_records(request: Call, body: Records) -> Any:
     """An id that is already here with other content is refused, unless it is a new version."""
@@ -90,7 +84,7 @@ def send_records(request: Call, body: Records) -> Any:
     ).as_json()
 
 
-@route("POST", "outputs", Action.RUN, tag=TAG, summary="Send a candidate's answers", gives=Imported)
+@route("POST", "outputs", Action.RUN, summary="Send a candidate's answers", gives=Imported)
 def send_outputs(request: Call, body: Outputs) -> Any:
     """The worker then checks them and raises signals."""
     lines = _lines(body.items, OutputLine)
@@ -99,7 +93,7 @@ def send_outputs(request: Call, body: Outputs) -> Any:
     ).as_json()
 
 
-@route("POST", "ratings", Action.RUN, tag=TAG, summary="Send a judge's ratings", gives=Imported)
+@route("POST", "ratings", Action.RUN, summary="Send a judge's ratings", gives=Imported)
 def send_ratings(request: Call, body: Ratings) -> Any:
     """Send the answers that they rate first."""
     rated = access_candidate(request.auth.holder, body.candidate)
@@ -109,15 +103,7 @@ def send_ratings(request: Call, body: Ratings) -> Any:
     ).as_json()
 
 
-@route(
-    "POST",
-    "labels",
-    Action.IMPORT_LABELS,
-    Action.RUN,
-    tag=TAG,
-    summary="Send labels",
-    gives=Imported,
-)
+@route("POST", "labels", Action.IMPORT_LABELS, Action.RUN, summary="Send labels", gives=Imported)
 def send_labels(request: Call, body: Labels) -> Any:
     """People's labels need the scope import_labels. A model's need run, and are never gold."""
     options = {"new_version": body.new_version, "skip_rejected": body.skip_rejected}

@@ -5,9 +5,40 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import path
 from django.views.decorators.http import require_GET
 
-from metis_review.api.routes import other_tools, project, reading, refusals, runs, sending  # noqa: F401
-from metis_review.api.routes.gate import api
+from metis_review.api.routes import (
+    escalations,
+    other_tools,
+    project,
+    reading,
+    refusals,
+    runs,
+    sending,
+)
+from metis_review.api.routes.gate import Api, AsExported, StrictJson
 from metis_review.api.views.gateway import ROOT
+
+SECTIONS = (
+    project.route,
+    runs.route,
+    escalations.route,
+    sending.route,
+    other_tools.route,
+    reading.files,
+)
+
+api = Api(
+    title="Metis Review",
+    version="1",
+    description="A token acts for one member of one project, under their authority and walls.",
+    openapi_url=None,
+    docs_url=None,
+    parser=StrictJson(),
+    renderer=AsExported(),
+)
+for section in SECTIONS:
+    api.add_router("", section)
+for error, handler in refusals.HANDLERS.items():
+    api.add_exception_handler(error, handler)
 
 
 @cache

@@ -13,6 +13,7 @@ def main() -> None:
         "--ready-file", type=Path, help="a file to create once the worker is loaded"
     )
     arguments = parser.parse_args()
+    os.nice(10)  # on a shared machine, a person who waits for a page comes first
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "metis_review.settings")
     django.setup()
     from metis_review.jobs.worker import work

@@ -1,5 +1,6 @@
 """The web server, on loopback."""
 
+import os
 import socket
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
@@ -12,6 +13,7 @@ HOST = "127.0.0.1"
 LAST_PORT = 65535
 # Each thread may keep a database connection, and PostgreSQL allows 100.
 THREADS = 8
+PROCESSES = os.environ.get("METIS_WEB_PROCESSES", "2")
 
 
 class Web(Server):
@@ -30,6 +32,7 @@ class Web(Server):
             "--interface=wsgi",
             f"--host={HOST}",
             f"--port={self.port}",
+            f"--workers={PROCESSES}",
             f"--blocking-threads={THREADS}",
             "--workers-kill-timeout=2",
             "--no-ws",

@@ -1,0 +1,91 @@
+"""Metis Review as `metis up` starts it, with its worker running."""
+
+import json
+import os
+import re
+
+from more_itertools import chunked
+
+from benchmarks import corpus, growth, projects
+from benchmarks.installation import temporary_installation
+from benchmarks.reviewer import Reviewer, signed_in
+from benchmarks.sides import clock
+from metis_review.home import Home
+
+PEOPLE = [f"paralegal-{n}" for n in range(8)]
+RECORDS_A_CALL = 4000
+
+
+def measure():
+    os.environ["METIS_WEB_PROCESSES"] = "2"  # as many as theirs
+    figures = clock.Figures()
+    with temporary_installation() as metis:
+        url = Home.current().url
+        projects.with_open_questions("small", 10_000)
+        for name in PEOPLE:
+            projects.add_user("small", name, "paralegal")
+        clients = [signed_in(url, name) for name in PEOPLE]
+        growth.vacuum()
+        client = clients[0]
+
+        figures["cycle_10000"] = clock.cycle_ms(Reviewer(client, "small").cycle)
+        figures["eight"] = clock.cycles_a_second([Reviewer(c, "small").cycle for c in clients])
+        search = _get(client, "/p/small/records/", corpus.NEEDLE.capitalize(), q=corpus.NEEDLE)
+        figures["search"] = 1000 * clock.median_seconds(search, times=20)
+        figures["memory"] = clock.memory_mib(int((Home.current().run / "web.pid").read_text()))
+        screen = clock.first_screen(client, "/p/small/review/")
+        figures["first_screen"], figures["first_screen_kb"] = screen
+
+        figures["export"] = _export(url)
+        figures["import"] = _import(url)
+        figures["indexing"] = clock.seconds(lambda: metis("wait", "--project", "imported"))
+
+        projects.with_open_questions("large", 1000)
+        growth.multiply("large", 100)
+        projects.add_user("large", "paralegal", "paralegal")
+        figures["cycle_100000"] = clock.cycle_ms(
+            Reviewer(signed_in(url, "paralegal"), "large").cycle
+        )
+    return figures
+
+
+def _get(client, path, expected, times=1, **params):
+    def get():
+        if client.get(path, params=params).content.count(expected.encode()) < times:
+            raise RuntimeError(f"{path} did not give “{expected}” {times} times.")
+
+    return get
+
+
+def _export(url):
+    """Theirs is one file of texts with their answers, so ours is the records and the decisions."""
+    projects.with_open_questions("answered", 200)
+    projects.add_user("answered", "exporter", "paralegal")
+    client = signed_in(url, "exporter")
+    reviewer = Reviewer(client, "answered")
+    for _ in range(200):
+        reviewer.cycle()
+    growth.multiply("answered", 53)  # a few still wait for a second opinion
+    downloads = [
+        _get(client, "/p/answered/exports/", "\n", 10_000, kind=kind, format="jsonl")
+        for kind in ("records", "decisions")
+    ]
+    return clock.median_seconds(lambda: [download() for download in downloads], times=3)
+
+
+def _import(url):
+    projects.create("imported")
+    projects.add_user("imported", "developer", "developer")
+    client = signed_in(url, "developer")
+    form = {"name": "Benchmark", "scopes": "import_records", "days": 30}
+    token = re.search(r"metis_[\w-]{40,}", client.post("/p/imported/tokens/new/", data=form).text)
+    headers = {"Authorization": f"Bearer {token[0]}", "Content-Type": "application/json"}
+    total = 0
+
+    for items in chunked(corpus.records(100_000), RECORDS_A_CALL):
+        body = json.dumps({"items": items})
+        reply = client.post("/api/v1/projects/imported/records", content=body, headers=headers)
+        if reply.raise_for_status().json()["added"] != len(items):
+            raise RuntimeError("The import lost records.")
+        total += reply.elapsed.total_seconds()
+    return 100_000 / total

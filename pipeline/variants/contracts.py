@@ -29,7 +29,7 @@ class Effect(StrEnum):
     def promise(self) -> str:
         return {
             Effect.SAME: "The answer must stay the same.",
-            Effect.ABSTAINS: "The answer must become that the record does not say.",
+            Effect.ABSTAINS: "The answer must become “the record does not say”.",
             Effect.DIFFERS: "The answer must change.",
             Effect.UNKNOWN: "No answer is inherited: a person must give one.",
         }[self]

@@ -1,8 +1,9 @@
 """Choosing a family of variants: which transformations, on which records."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, tee
 from random import Random
 
 from allpairspy import AllPairs
@@ -15,6 +16,7 @@ from pipeline.variants.paraphrase import CONTROL
 from pipeline.variants.transformation import Source, Transformation
 
 ROOTS = 5
+SEARCHED_FOR_AIMED = 30  # sources, before edits of the surface fill the family
 # These cost a person's time, so a family holds few of them.
 MOST_DOUBTFUL = 2
 MOST_TO_RELABEL = 2
@@ -77,29 +79,37 @@ def plan(
     aimed = recipes(tags)
     # Any mechanism may hang on the surface of the text, so these fill what the tags leave.
     surface = [(t,) for t in TRANSFORMATIONS.values() if t.effect == Effect.SAME and t.tags]
-    for source in sources:
-        family.draw(source, aimed)
-        family.draw(source, [recipe for recipe in surface if recipe not in aimed])
-        if len(family.drafts) == family.size:
-            break
-    parents = unique_everseen((d.source for d in family.drafts), key=_root)
-    made = (make(source, (CONTROL,), seed) for source in list(parents)[:controls])
-    drafts = [*family.drafts, *filter(None, made), *family.doubtful[:MOST_DOUBTFUL]]
-    return list(unique_everseen(drafts, key=_content))[:size]
+    first, again = tee(sources)
+    family.draw_from(islice(first, SEARCHED_FOR_AIMED), aimed)
+    # Without these, a transformation that is always in doubt would never be tried.
+    tried = {step for draft in family.drafts for step in draft.recipe}
+    doubtful = [d for d in family.doubtful if not tried.issuperset(d.recipe)]
+    doubtful = doubtful[: min(MOST_DOUBTFUL, size // 10)]
+    family.size -= len(doubtful)
+    family.draw_from(again, [recipe for recipe in surface if recipe not in aimed])
+    drafts = [*family.drafts[: family.size], *doubtful]
+    parents = unique_everseen((draft.source for draft in drafts), key=_root)
+    made = (make(source, (CONTROL,), seed) for source in islice(parents, controls))
+    return list(unique_everseen([*drafts, *filter(None, made)], key=_content))
 
 
 class _Family:
     def __init__(self, size: int, seed: int) -> None:
         self.size, self._seed = size, seed
+        self._share = max(1, size // ROOTS)
         self.drafts: list[Draft] = []
         self.doubtful: list[Draft] = []
 
-    def draw(self, source: Source, choices: Sequence[Recipe]) -> None:
+    def draw_from(self, sources: Iterator[Source], choices: Sequence[Recipe]) -> None:
+        while choices and len(self.drafts) < self.size and (source := next(sources, None)):
+            self._draw(source, choices)
+
+    def _draw(self, source: Source, choices: Sequence[Recipe]) -> None:
         """The recipes least used so far come first, until this root has its share."""
         used = Counter(draft.recipe for draft in self.drafts)
         for recipe in sorted(choices, key=used.__getitem__):
             siblings = sum(_root(draft.source) == _root(source) for draft in self.drafts)
-            if siblings >= max(1, self.size // ROOTS) or len(self.drafts) >= self.size:
+            if siblings >= self._share or len(self.drafts) >= self.size:
                 return
             effect = combined(step.effect for step in recipe)
             to_relabel = sum(draft.effect == Effect.UNKNOWN for draft in self.drafts)

@@ -5,7 +5,7 @@ from random import Random
 
 from pipeline.text.overlap import overlap
 from pipeline.variants.contracts import Effect
-from pipeline.variants.paraphrase import is_quoted, phrase
+from pipeline.variants.paraphrase import phrase
 from pipeline.variants.removal import loose_end
 from pipeline.variants.rivals import rival_doubt
 from pipeline.variants.transformation import Change, Edit, Source, Transformation, cased_like
@@ -40,7 +40,7 @@ def negate(source: Source, _random: Random) -> Change | None:
     span = source.deciding[0].span
     sentence = source.at(span)
     for pattern, opposite in OPPOSITES.items():
-        if (found := pattern.search(sentence)) and not is_quoted(sentence, found.start()):
+        if (found := pattern.search(sentence)) and not source.is_quoted(span.start + found.start()):
             new = cased_like(found[0], found.expand(opposite))
             edit = Edit(span.start + found.start(), span.start + found.end(), new)
             return Change(

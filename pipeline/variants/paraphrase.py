@@ -85,14 +85,9 @@ def rephrased(source: Source, sentence: Span) -> list[Edit]:
     for found, equal in _equals(words):
         span = Span(sentence.start + found.start(), sentence.start + found.end())
         taken = any(overlap(span, Span(edit.start, edit.end)) for edit in edits)
-        if not taken and not is_quoted(words, found.start()):
+        if not taken and not source.is_quoted(span.start):
             edits.append(Edit(*span, cased_like(found[0], equal)))
     return edits
-
-
-def is_quoted(sentence: str, position: int) -> bool:
-    before = sentence[:position]
-    return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
 
 
 def _equals(sentence: str) -> Iterator[tuple[re.Match[str], str]]:

@@ -13,6 +13,7 @@ DEFINITION = re.compile(r"[“\"][A-Z][\w -]{1,40}[,.]?[”\"]")
 LOOKS_BACK = re.compile(
     r"\b(?:such|said|foregoing|preceding|above|aforesaid|also|however|therefore|thus|these)\b"
     r"|^(?:this(?! agreement)|that|those|it|they|he|she|his|her|in addition|further|moreover"
+    r"|in particular|for example|specifically|likewise|similarly"
     r"|additionally|accordingly|consequently|nor|notwithstanding)",
     re.I,
 )
@@ -90,7 +91,8 @@ REMOVE_FACT = Transformation(
     description="Every deciding passage is deleted, so that the record no longer says.",
     checks="It is doubtful if another passage looks like an answer, if the record is a reasoned "
     "decision, or if the cut breaks a list or an argument, takes a definition, or leaves a "
-    "sentence that refers back to it.",
+    "sentence that refers back to it. The check goes by words, so it can miss a passage that "
+    "implies the same answer: have a person read any variant that a defect rests on.",
     effect=Effect.ABSTAINS,
     tags=("missingness", "abstention", "unsupported"),
     change=remove_fact,

@@ -97,7 +97,15 @@ class Source:
         return Span(number.end(), span.end) if number else span
 
     def paragraph_at(self, position: int) -> str:
-        return self.at(next(block for block in _blocks(self.text) if block.end > position))
+        return self.at(self._block_at(position))
+
+    def is_quoted(self, position: int) -> bool:
+        """A quotation may have opened several sentences earlier."""
+        before = self.text[self._block_at(position).start : position]
+        return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+
+    def _block_at(self, position: int) -> Span:
+        return next(block for block in _blocks(self.text) if block.end > position)
 
     def after(self, change: Change) -> "Source":
         edits = sorted(change.edits)

@@ -36,3 +36,9 @@ def test_real_agreements_give_a_full_family_without_a_model(agreements, tag, fie
     assert len(by_root) >= 5
     assert max(by_root.values()) <= 4
     assert sum(draft.recipe[0].id == "control" for draft in valid) == 5
+
+
+def test_a_family_is_made_of_what_its_tag_calls_for_even_if_a_person_must_check_it(agreements):
+    cases = [each for each in agreements if each.field.id == "nda-11"]
+    made = {(draft.recipe[0].id, draft.validity) for draft in plan(cases, ["negation"])}
+    assert made == {("paraphrase", "valid"), ("negate", "doubtful"), ("control", "valid")}

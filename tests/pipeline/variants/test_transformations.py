@@ -83,6 +83,8 @@ def test_a_plain_case_gives_a_valid_variant(name, before, after):
         ("drop-retrieval", "Rent fell due. «Notice was delivered (the “Service”).»", "define"),
         ("drop-retrieval", DELIVERED + REASONED, "reasoned decision"),
         ("change-speaker", "«Notice was delivered.» See Roe v. Doe at 4.", "next sentence"),
+        ("change-speaker", "«Notice was delivered.» In particular, by hand.", "next sentence"),
+        ("change-speaker", "«The Board has decided that notice was delivered.»", "voice"),
         ("change-jurisdiction", f"{GOVERNED}.\nThe courts of Dayton decide.", "forum"),
         ("change-jurisdiction", f"{GOVERNED}, USA.", "country"),
         ("change-jurisdiction", f"{GOVERNED} as applied in that state.", "another place"),
@@ -103,6 +105,7 @@ def test_an_edit_that_may_break_the_record_or_its_contract_is_doubtful(name, tex
     ("name", "text", "options"),
     [
         ("paraphrase", "«It said “sent prior to trial” on its face.»", {}),
+        ("paraphrase", "It said “Rent is due. «Notice came prior to trial.» Pay now.”", {}),
         ("negate", DELIVERED, {"allowed": ["insufficient"]}),
         ("change-jurisdiction", f"{GOVERNED}.", {"rules": ()}),
         ("rename-parties", "Made by Green Tools, Inc. The van is green.", {}),

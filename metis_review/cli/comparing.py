@@ -9,7 +9,7 @@ from metis_review.cli.session import Project, operator_of
 
 if TYPE_CHECKING:
     from metis_review.reports.clusters import Account
-    from metis_review.reports.comparison import Comparison, FieldResult
+    from metis_review.reports.comparison import Comparison
     from metis_review.reports.outcomes import Outcomes
     from metis_review.stats.intervals import Rate
 
@@ -42,7 +42,7 @@ def compare(
 
 def _as_json(found: "Comparison", accounts: dict[str, "Account"]) -> dict[str, Any]:
     return {
-        "fields": {each.id: _field(each) for each in found.scored},
+        "fields": {each.id: each.as_json() for each in found.scored},
         "calls_per_record": found.candidate.calls_per_record,
         "challenge_rate": found.candidate.challenge_rate,
         "warnings": found.red_flags + found.cautions,
@@ -63,23 +63,6 @@ def _as_json(found: "Comparison", accounts: dict[str, "Account"]) -> dict[str, A
         "hurts": [way._asdict() | {"expected": dict(way.expected)} for way in found.hurts],
         "changes": [each.as_json() for listed in found.listed.values() for each in listed],
         "not_measured": found.not_measured,
-    }
-
-
-def _field(field: "FieldResult") -> dict[str, Any]:
-    counts, paired = field.counts, field.paired
-    return {
-        "n": counts.total,
-        "incumbent_correct": paired and paired.before.count,
-        "candidate_correct": paired and paired.after.count,
-        "fixed": counts.fixed,
-        "broke": counts.broke,
-        "mcnemar_p": paired and paired.p_value,
-        "incumbent_interval": paired and paired.before.interval,
-        "candidate_interval": paired and paired.after.interval,
-        "change_interval": paired and paired.change_interval,
-        "verdict": field.verdict,
-        "against": "gold" if field.against_gold else "model",
     }
 
 

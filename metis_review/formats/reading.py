@@ -38,10 +38,6 @@ def read_lines(
     name = name or path.name or path.resolve().name
     wanted = Wanted(line_type, columns or {}, fields)
     with naming(name):
-        if tool := tool_of(path):
-            raise BadInputError(
-                f"it is from {tool}; import it under Other tools, or with `metis import results`"
-            )
         kind = kind_at(path, name, wanted)
         if kind is None or kind == Kind.ZIP:
             members = files_in_zip(path, name) if kind else files_in_folder(path)
@@ -78,6 +74,10 @@ def _counted(lines: AnyLines) -> AnyLines:
 
 def kind_at(path: Path, name: str, wanted: Wanted) -> Kind | None:
     """None for a folder."""
+    if tool := tool_of(path):
+        raise BadInputError(
+            f"it is from {tool}; import it as other tools' results (`metis import results`)"
+        )
     kind = None
     if not path.is_dir():
         if path.exists() and not path.is_file():

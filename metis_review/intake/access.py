@@ -5,14 +5,15 @@ from metis_review.accounts.actor import Actor
 from metis_review.intake.models import Upload
 from metis_review.rules.authority import Action
 
+UPLOADING = (Action.IMPORT_RECORDS, Action.IMPORT_LABELS, Action.RUN)
 # Any one of these lets a person send such files. The import itself checks again, and more finely.
 NEEDS = {
     Upload.Kind.RECORDS: (Action.IMPORT_RECORDS,),
     Upload.Kind.LABELS: (Action.IMPORT_LABELS, Action.RUN),
     Upload.Kind.OUTPUTS: (Action.RUN,),
     Upload.Kind.RATINGS: (Action.RUN,),
+    Upload.Kind.RESULTS: UPLOADING,
 }
-UPLOADING = (Action.IMPORT_RECORDS, Action.IMPORT_LABELS, Action.RUN)
 
 
 def kinds_open_to(actor: Actor) -> list[Upload.Kind]:

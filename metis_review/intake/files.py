@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -33,7 +33,7 @@ def discard(upload: Upload) -> None:
             default_storage.delete(f"{_folder(upload)}/{name}")
 
 
-def members(upload: Upload) -> Iterator[Member]:
+def members(upload: Upload) -> Generator[Member, None, None]:
     """A zip that came alone stands for the files in it."""
     with tempfile.TemporaryDirectory(prefix="metis-upload-") as scratch:
         target = Path(scratch, "file")

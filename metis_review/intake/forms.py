@@ -8,6 +8,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.formats.previews import Preview
 from metis_review.gold.models import MadeBy
 from metis_review.intake.models import Upload
+from metis_review.intake.other_tools import ResultsForm
 from metis_review.pages.forms import Form, prose
 from metis_review.records.grouping import AS_GIVEN, EACH_RECORD, TIME_BLOCKS
 from metis_review.records.models import Matter, Partition
@@ -280,7 +281,8 @@ class RatingsForm(ImportForm):
         self.offer("candidate", _named(list(candidates.values_list("name", flat=True))))
 
 
-FORMS: dict[str, type[ImportForm]] = {
+FORMS: dict[str, type[ImportForm | ResultsForm]] = {
+    Upload.Kind.RESULTS: ResultsForm,
     Upload.Kind.RECORDS: RecordsForm,
     Upload.Kind.LABELS: LabelsForm,
     Upload.Kind.OUTPUTS: OutputsForm,

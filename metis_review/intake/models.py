@@ -16,6 +16,7 @@ class Upload(models.Model):
         LABELS = "labels"
         OUTPUTS = "outputs"
         RATINGS = "ratings"
+        RESULTS = "results", "Other tools' results"
 
     class State(models.TextChoices):
         RECEIVING = "receiving", "Not fully sent"

@@ -17,6 +17,7 @@ from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
 from metis_review.intake import actions, files
 from metis_review.intake.models import Upload
+from metis_review.intake.other_tools import store_results, survey_results
 from metis_review.intake.progress import CancelledError, Tracker
 from metis_review.ledger.recording import action
 from metis_review.records.actions import import_records
@@ -41,6 +42,9 @@ def survey_upload(project_id: int, upload_id: int) -> None:
     if not (upload := _in_state(project_id, upload_id, State.SURVEYING)):
         return
     try:
+        if upload.kind == Kind.RESULTS:
+            actions.move(upload, [State.SURVEYING], State.READY, contents=survey_results(upload))
+            return
         with naming(upload.name):
             found = survey(files.members(upload), _wanted(upload), upload.sheet)
             if not found.lines and not found.unreadable:
@@ -81,6 +85,11 @@ def clear_abandoned() -> None:
 
 @action
 def _import(actor: Actor, upload: Upload) -> None:
+    if upload.kind == Kind.RESULTS:
+        results = store_results(actor, upload)
+        summary = _summary(upload, results) | {"sentences": results.sentences()}
+        actions.move(upload, [State.IMPORTING], State.DONE, report=summary)
+        return
     tracker = Tracker(upload)
     lines = read_members(
         files.members(upload), upload.name, _wanted(upload), upload.sheet, tracker.scanning

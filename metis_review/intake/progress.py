@@ -37,11 +37,17 @@ class Tracker:
         self._tell()
 
     def follow(self, lines: Iterable[T]) -> Iterator[T]:
+        yield from self.count(lines)
+        self.finish()
+
+    def count(self, lines: Iterable[T]) -> Iterator[T]:
         for line in lines:
             yield line
             self._lines += 1
             if time.monotonic() > self._due:
                 self._tell()
+
+    def finish(self) -> None:
         self._tell()
         # From here it is too late to cancel: whoever tries waits, and is told that it has ended.
         if not self._importing.select_for_update().only("pk"):

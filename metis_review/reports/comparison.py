@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
@@ -62,6 +62,22 @@ class FieldResult(Tally):
         if self.paired.p_value * self.tests >= ALPHA:
             return "no clear difference"
         return "better" if self.paired.change > 0 else "worse"
+
+    def as_json(self) -> dict[str, Any]:
+        counts, paired = self.counts, self.paired
+        return {
+            "n": counts.total,
+            "incumbent_correct": paired and paired.before.count,
+            "candidate_correct": paired and paired.after.count,
+            "fixed": counts.fixed,
+            "broke": counts.broke,
+            "mcnemar_p": paired and paired.p_value,
+            "incumbent_interval": paired and paired.before.interval,
+            "candidate_interval": paired and paired.after.interval,
+            "change_interval": paired and paired.change_interval,
+            "verdict": self.verdict,
+            "against": "gold" if self.against_gold else "model",
+        }
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Another tool's results, imported whole or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,7 @@ from metis_review.workflows.asking import CASES_PER_BATCH, ask_people
 from metis_review.workflows.case_files import CaseFiles
 
 KINDS = ("records", "outputs", "ratings", "labels")
+Watch = Callable[[Iterable[Any]], Iterable[Any]]  # sees each line pass, to show progress
 IMPORTING = (Action.RUN, Action.IMPORT_RECORDS, Action.IMPORT_LABELS)
 
 
@@ -77,6 +78,7 @@ def import_results(
     fit: Fit,
     candidate: str = "",
     partition: Partition = Partition.DEVELOPMENT,
+    watch: Watch = iter,
 ) -> ResultsReport:
     """Imports the parts that the actor may, and says which await someone else.
 
@@ -101,16 +103,18 @@ def import_results(
         return actor.may(needs)
 
     if actor.may(Action.IMPORT_RECORDS):
-        report.count("records", import_records(actor, mapped.records, partition))
+        report.count("records", import_records(actor, watch(mapped.records), partition))
     elif not _has_records(actor, results):
         raise BadInputError(
             "The file's records are not here yet. Someone who may import records must import "
             "this file first; then import it again."
         )
     if mapped.outputs and may(Action.RUN, "machines' answers"):
-        _import_answers(actor, mapped, report)
+        _import_answers(actor, mapped, report, watch)
     if (mapped.labels or mapped.disagreements) and may(Action.IMPORT_LABELS, "people's labels"):
-        report.count("labels", import_labels(actor, mapped.labels, MadeBy.PEOPLE, mapped.tool))
+        report.count(
+            "labels", import_labels(actor, watch(mapped.labels), MadeBy.PEOPLE, mapped.tool)
+        )
         for some in chunked(mapped.disagreements, CASES_PER_BATCH):
             _ask_about(actor, some)
         if mapped.disagreements:
@@ -126,10 +130,10 @@ def _has_records(actor: Actor, results: Results) -> bool:
     return all(len(RecordsByKey(actor, keys).ids) == len(keys) for keys in batches)
 
 
-def _import_answers(actor: Actor, mapped: Mapped, report: ResultsReport) -> None:
+def _import_answers(actor: Actor, mapped: Mapped, report: ResultsReport, watch: Watch) -> None:
     report.candidates = sorted(mapped.outputs)
     for name in report.candidates:
-        report.count("outputs", import_outputs(actor, mapped.outputs[name], name))
+        report.count("outputs", import_outputs(actor, watch(mapped.outputs[name]), name))
         if ratings := mapped.ratings[name]:
             rated = register(actor, Candidate, name)
             report.count("ratings", import_ratings(actor, ratings, rated, mapped.judge))

@@ -112,6 +112,17 @@ def test_a_run_started_twice_is_one_run_that_can_be_followed_and_cancelled(firm)
     assert len(Program(firm, "developer").get("runs").json()["items"]) == 1
 
 
+def test_a_comparison_counts_what_was_fixed(firm, program):
+    firm.add_records("r0")
+    firm.add_labels(CASE | {"label": "supported"})
+    firm.add_outputs(CASE | {"label": "contradicted"}, candidate="v1")
+    firm.add_outputs(CASE | {"label": "supported"}, candidate="v2")
+
+    compared = program.get("compare", incumbent="v1", candidate="v2").json()
+
+    assert (compared["fields"][FIELD]["fixed"], compared["fields"][FIELD]["broke"]) == (1, 0)
+
+
 def test_an_incident_sent_twice_opens_one_escalation(firm, program):
     firm.add_records("r0")
     incident = CASE | {"candidate": "local", "tag": "negation", "description": "It missed “not”."}

@@ -6,6 +6,7 @@ from django.urls import path
 from django.views.decorators.http import require_GET
 
 from metis_review.api.routes import (
+    comparing,
     escalations,
     other_tools,
     project,
@@ -20,6 +21,7 @@ from metis_review.api.views.gateway import ROOT
 SECTIONS = (
     project.route,
     runs.route,
+    comparing.route,
     escalations.route,
     sending.route,
     other_tools.route,

@@ -33,6 +33,10 @@ class Preview(pydantic.BaseModel):
     columns: list[Column]
     notes: list[str]
 
+    @property
+    def replies(self) -> int:
+        return sum(self.scored.values())
+
     @classmethod
     def of(cls, results: Results, rubric: Rubric) -> Self:
         tasks, columns = results.tasks, columns_in(results)

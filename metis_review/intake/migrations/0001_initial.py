@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                             ("labels", "Labels"),
                             ("outputs", "Outputs"),
                             ("ratings", "Ratings"),
+                            ("results", "Other tools' results"),
                         ]
                     ),
                 ),

@@ -88,7 +88,8 @@ def upload(request: HttpRequest, actor: Actor, upload_id: int) -> HttpResponse:
             "may_preview": access.may_preview(actor, found),
             "document_names": DOCUMENT_NAMES,
         }
-        return render(request, "intake/choose.html", context)
+        template = "choose_results" if found.kind == Upload.Kind.RESULTS else "choose"
+        return render(request, f"intake/{template}.html", context)
     if found.is_busy:
         given_up = failed(actor.project_id).filter(ids__upload_id=found.pk).exists()
         context |= {"progress": progress_of(found), "given_up": given_up}

@@ -2,138 +2,95 @@
 
     uv run python -m benchmarks.rulings [CASES]
 
-10,000 records of 2 KB go through the real import and the real worker. With CASES, a second project
-gets that many short records, each with a gold label, copied in by SQL.
+By default, 10,000 records of 2 KB go through the real import and the real worker. With CASES, 1,000
+short records, each with a gold label, are copied in SQL until there are that many.
 """
 
-import random
+import os
 import statistics
 import sys
 import time
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
 
-import django
-from django.db import connections
+from benchmarks import corpus, growth, projects
+from benchmarks.installation import temporary_installation
+from benchmarks.reviewer import signed_in
+from metis_review.home import Home
 
-from tests.stack import Stack
-
-WORDS = [
-    first + middle + last
-    for first in ("ka", "lo", "mi", "ren", "su", "tor", "ve", "bal")
-    for middle in "dfglmnprst"
-    for last in ("a", "en", "ish", "o", "um", "y")
-]
+SLUG = "rulings"
 SEEDS = 1000
+SHORT = 80  # characters
 SEARCHES = {
-    "no search": {},
-    "a word in every record": {"q": "item"},
-    "a word in one record of 100": {"q": "heliotrope"},
-    "a word in no record": {"q": "marigold"},
-    "two words": {"q": "kada lofum"},
-    "a phrase in one record of 100": {"q": '"heliotrope item"'},
-    "a phrase of common words in no record": {"q": '"item item"'},
+    "no search": "records/",
+    "a word in every record": "records/?q=item",
+    "a word in one record of 100": f"records/?q={corpus.NEEDLE}",
+    "a word in no record": "records/?q=marigold",
+    "two words": f"records/?q={corpus.WORDS[0]}+{corpus.WORDS[-1]}",
+    "a phrase in one record": 'records/?q="item 900"',
+    "a phrase of common words in no record": 'records/?q="item item"',
+}
+GOLD = {
+    "gold": "gold/",
+    "gold with earlier versions": "gold/?kind=revised",
+    "gold with an answer that none has": "gold/?answer=contradicted",
+}
+SNAPSHOTS = {
+    "snapshots": "snapshots/",
+    "a snapshot": "snapshots/1/",
+    "its labels": "gold/?snapshot=1",
 }
 
 
-def filled(count, length):
-    from tests.firm import Firm
+def time_pages(client, pages):
+    for name, address in pages.items():
+        replies = [client.get(f"/p/{SLUG}/{address}").raise_for_status() for _ in range(21)]
+        times = [reply.elapsed.total_seconds() * 1000 for reply in replies]
+        print(f"{name:40} median {statistics.median(times):6.1f} ms, best {min(times):6.1f} ms")
 
-    firm, chance = Firm(), random.Random(0)
-    texts = (
-        f"{'' if n % 100 else 'Heliotrope '}item {' '.join(chance.choices(WORDS, k=400))}"[:length]
-        for n in range(count)
-    )
-    firm.add_records(*({"id": f"r{n}", "text": text} for n, text in enumerate(texts)))
+
+def timed(what, work, *arguments, **options):
     began = time.perf_counter()
-    firm.wait()
-    print(f"{count:,} records of {length} B indexed in {time.perf_counter() - began:.1f} s")
-    return firm
+    work(*arguments, **options)
+    print(f"{what}: {time.perf_counter() - began:.2f} s")
 
 
-def copy_rows(model, copies, firm, **changed):
-    names = [field.column for field in model._meta.concrete_fields]
-    changed = {"id": f"id + n * {SEEDS}"} | changed
-    with connections["owner"].cursor() as cursor:
-        cursor.execute("SET session_replication_role = replica")  # no triggers
-        cursor.execute(
-            f"INSERT INTO {model._meta.db_table} ({', '.join(names)}) "
-            f"SELECT {', '.join(changed.get(name, name) for name in names)} "
-            f"FROM generate_series(1, {copies}) AS n, {model._meta.db_table} "
-            f"WHERE project_id = {firm.project.pk} ORDER BY 1"
+def multiply(times):
+    os.environ["DJANGO_SETTINGS_MODULE"] = "metis_review.settings"
+    growth.multiply(SLUG, times)
+    from metis_review.search.keys import SHELF_SIZE, shelf_key
+
+    with growth.superuser() as database:
+        database.execute(
+            "INSERT INTO search_recordentry (id, project_id, keys) SELECT id + n * %(seeds)s, 1, "
+            "trim_array(keys, 1) || (%(base)s::bigint - (id + n * %(seeds)s) / %(shelf)s) "
+            "FROM generate_series(1, %(times)s::bigint - 1) AS n, search_recordentry ORDER BY 1",
+            {"seeds": SEEDS, "base": shelf_key(1, 0), "shelf": SHELF_SIZE, "times": times},
         )
 
 
-def multiplied(cases):
-    from metis_review.gold.models import GoldVersion
-    from metis_review.records.models import Record
-    from metis_review.search.keys import SHELF_SIZE, shelf_key
-    from metis_review.search.models import RecordEntry
-
-    firm, copies = filled(SEEDS, 60), cases // SEEDS - 1
-    firm.add_labels(*({"record": f"r{n}", "label": "supported"} for n in range(SEEDS)))
-    firm.wait()
-    shelf = f"{shelf_key(firm.project.pk, 0)} - (id + n * {SEEDS}) / {SHELF_SIZE}"
-    copy_rows(Record, copies, firm, key="key || '-' || n")
-    copy_rows(RecordEntry, copies, firm, keys=f"trim_array(keys, 1) || ({shelf})")
-    copy_rows(GoldVersion, copies, firm, record_id=f"record_id + n * {SEEDS}")
-    return firm
-
-
-def time_pages(stack, firm, pages):
-    with connections["owner"].cursor() as cursor:
-        cursor.execute("VACUUM ANALYZE")
-    cookie = {"Cookie": firm.client("attorney").cookies.output(attrs=[], header="").strip()}
-    server = HTTPConnection(urlsplit(stack.url).netloc)
-    for name, url in pages.items():
-        seconds = []
-        for _ in range(21):
-            began = time.perf_counter()
-            server.request("GET", url, headers=cookie)
-            response = server.getresponse()
-            response.read()
-            seconds.append(time.perf_counter() - began)
-            assert response.status == 200, url
-        median, best = statistics.median(seconds) * 1000, min(seconds) * 1000
-        print(f"  {name:40} median {median:6.1f} ms, best {best:6.1f} ms", flush=True)
-
-
-def searches(firm):
-    return {name: firm.url("records", **query) for name, query in SEARCHES.items()}
-
-
-def measure(stack, cases=0):
-    from metis_review.gold.actions.freezing import take_snapshot
-
-    firm = filled(10_000, 2048)
-    time_pages(stack, firm, searches(firm))
+def measure(metis, cases=0):
+    wait = ("wait", "--project", SLUG)
+    projects.create(SLUG)
+    projects.add_user(SLUG, "attorney", "attorney")
+    client = signed_in(Home.current().url, "attorney")
     if cases:
-        firm = multiplied(cases)
-        print(f"{cases:,} records and gold labels")
-        gold = {
-            "gold": firm.url("gold"),
-            "gold with earlier versions": firm.url("gold", kind="revised"),
-            "gold with an answer that none has": firm.url("gold", answer="contradicted"),
-        }
-        time_pages(stack, firm, searches(firm) | gold)
-        began = time.perf_counter()
-        take_snapshot(firm.operator, "All")
-        print(f"snapshot taken in {(time.perf_counter() - began) * 1000:.0f} ms")
-        firm.wait()
-        print(f"and counted in {time.perf_counter() - began:.0f} s")
-        snapshots = {
-            "snapshots": firm.url("snapshots"),
-            "a snapshot": firm.url("snapshot", 1),
-            "its labels": firm.url("gold", snapshot=1),
-        }
-        time_pages(stack, firm, snapshots)
+        short = (each | {"text": each["text"][:SHORT]} for each in corpus.records(SEEDS))
+        projects.load(SLUG, "records", short)
+        labels = corpus.cases(SEEDS, label="supported")
+        projects.load(SLUG, "labels", labels, "--made-by", "people", "--source", "A benchmark")
+        metis(*wait)
+        multiply(cases // SEEDS)
+    else:
+        projects.load(SLUG, "records", corpus.records(10_000))
+        timed("indexing, after the import", metis, *wait)
+    growth.vacuum()
+    time_pages(client, SEARCHES)
+    if cases:
+        time_pages(client, GOLD)
+        timed("taking a snapshot", client.post, f"/p/{SLUG}/snapshots/", data={"name": "All"})
+        timed("counting its scores", metis, *wait)
+        time_pages(client, SNAPSHOTS)
 
 
 if __name__ == "__main__":
-    stack = Stack()
-    django.setup()
-    try:
-        stack.start_everything()
-        measure(stack, *map(int, sys.argv[1:]))
-    finally:
-        stack.remove()
+    with temporary_installation() as command:
+        measure(command, *map(int, sys.argv[1:]))

@@ -25,7 +25,7 @@ SEARCHES = {
     "a word in one record of 100": f"records/?q={corpus.NEEDLE}",
     "a word in no record": "records/?q=marigold",
     "two words": f"records/?q={corpus.WORDS[0]}+{corpus.WORDS[-1]}",
-    "a phrase in one record": 'records/?q="item 900"',
+    "a rare phrase": 'records/?q="item 900"',
     "a phrase of common words in no record": 'records/?q="item item"',
 }
 GOLD = {

@@ -207,7 +207,7 @@ class Rubric(Part):
     def standard(self, field_id: str) -> tuple[object, ...]:
         """What decides which answer is right. Titles, examples and search terms only help."""
         field = self.field(field_id)
-        rules = {(rule.text, rule.check) for rule in self.rules_for(field_id)}
+        rules = {(rule.in_full, rule.check) for rule in self.rules_for(field_id)}
         asked = (field.claim, field.question, field.type, field.labels, field.abstention)
         return self.instructions, *asked, rules
 

@@ -1,10 +1,13 @@
 from collections.abc import Iterable, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from metis_review.decisions.models import Decision
 from metis_review.reviews.models import Judgment
 from metis_review.rules.authority import Role
+
+# A condition on decisions. An imported label takes a decision's place as a later decision does.
+SUPERSEDED = Q(successor__isnull=False) | Q(gold__successor__isnull=False)
 
 
 def judgments_behind(decisions: Iterable[Decision]) -> QuerySet[Judgment]:

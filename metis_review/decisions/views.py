@@ -4,7 +4,7 @@ from django.shortcuts import render
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.access import access_decision
 from metis_review.decisions.models import Decision
-from metis_review.decisions.queries import judgments_behind, rests_on_one_attorney
+from metis_review.decisions.queries import SUPERSEDED, judgments_behind, rests_on_one_attorney
 from metis_review.pages.gate import page
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -30,6 +30,7 @@ def decision(request: HttpRequest, actor: Actor, decision_id: int) -> HttpRespon
         "judgments": judgments,
         "duties": DUTIES,
         "one_attorney": rests_on_one_attorney(found, judgments),
+        "superseded": Decision.objects.filter(SUPERSEDED, pk=found.pk).exists(),
         "successor": Decision.objects.filter(supersedes=found).first(),
     }
     return render(request, "decisions/decision.html", context)

@@ -30,7 +30,7 @@ class GoldVersion(Ruling):
 
     number = models.PositiveIntegerField()
     reason = models.TextField(blank=True)  # why it supersedes the version before
-    decision = models.OneToOneField(Decision, models.PROTECT, related_name="+", null=True)
+    decision = models.OneToOneField(Decision, models.PROTECT, related_name="gold", null=True)
     imported = models.ForeignKey(LabelImport, models.PROTECT, related_name="+", null=True)
     metadata = models.JSONField(default=dict)
 

@@ -77,6 +77,7 @@ def _of_field(field: Field, names: Mapping[str, str], withheld: Withheld) -> Par
 def _of_rule(rule: Rule, names: Mapping[str, str]) -> Parts:
     return {
         "The rule": rule.text,
+        "Only under the law of": rule.jurisdiction,
         "Severity": rule.severity,
         "It governs": ", ".join(names[each] for each in rule.fields) or "all fields",
         "It guards against": ", ".join(rule.tags),

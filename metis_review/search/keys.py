@@ -52,14 +52,15 @@ def record_keys(record: Record) -> set[int]:
 def decision_text(decision: Decision) -> str:
     """Only what everyone who may read the ruling may read: no reviewer's own answer."""
     parts = [
-        decision.rationale,
-        *(each["quote"] for each in decision.evidence),
-        decision.rejected_interpretation,
-        decision.prohibited_inference,
-        decision.unresolved_facts,
-        decision.follow_up_tests,
+        ("{}", decision.rationale),
+        *(("“{}”", each["quote"]) for each in decision.evidence),
+        # Named, so that no snippet passes a rejected reading off as the ruling.
+        ("Rejected: {}", decision.rejected_interpretation),
+        ("Prohibited inference: {}", decision.prohibited_inference),
+        ("Unresolved: {}", decision.unresolved_facts),
+        ("Follow-up: {}", decision.follow_up_tests),
     ]
-    return "\n".join(filter(None, parts))
+    return "\n".join(frame.format(text) for frame, text in parts if text)
 
 
 def decision_heading(decision: Decision) -> str:

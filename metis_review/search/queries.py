@@ -1,7 +1,8 @@
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
+from metis_review.decisions.queries import SUPERSEDED
 from metis_review.records.models import Record
 from metis_review.records.queries import project_records
 from metis_review.reviews.access import readable_rulings
@@ -36,11 +37,10 @@ def find_precedents(
     needed = keys.keys_of(wanted.typed, facets)
     newest = unindexed_decisions(actor).reverse()[:MOST_UNINDEXED]
     unindexed = [each.pk for each in newest if needed <= keys.decision_keys(each)]
-    successors = Decision.objects.filter(supersedes=OuterRef("pk"))
     rows = readable_rulings(actor, indexable_decisions(actor))
     search = Search(DecisionEntry, actor.project_id, needed, start, True, unindexed)
     return search.page(
-        rows.annotate(superseded=Exists(successors)).filter(such_that),
+        rows.annotate(superseded=SUPERSEDED).filter(such_that),
         lambda each: wanted.has_phrases_in(
             f"{keys.decision_text(each)}\n{keys.decision_heading(each)}"
         ),

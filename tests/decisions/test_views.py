@@ -58,3 +58,14 @@ def test_a_superseded_decision_and_its_successor_name_each_other(firm):
     assert f">decision {second.decision_id}</a> on" in page_of(firm, first)
     assert f">Decision {first.decision_id}</a>" in page_of(firm, second)
     assert "one attorney" not in page_of(firm, second)
+
+
+def test_an_imported_label_supersedes_a_decision_too(firm):
+    firm.ask("r1")
+    decided = firm.answer("paralegal", "supported")
+    assert "when it was in force" in page_of(firm, decided)
+
+    firm.add_labels({"record": "r1", "label": "contradicted"}, new_version=True)
+
+    assert "when it was superseded" in page_of(firm, decided)
+    assert ">superseded</span>" in firm.client("auditor").get(firm.url("decisions")).text

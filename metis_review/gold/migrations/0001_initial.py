@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                     models.OneToOneField(
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        related_name="gold",
                         to="decisions.decision",
                     ),
                 ),

@@ -138,3 +138,16 @@ def test_an_example_that_is_closed_to_the_editor_is_neither_shown_nor_lost(db, c
 
     assert ["Another." in p.text and "Blue heron." not in p.text for p in pages] == [True] * 3
     assert len(current_rubric(firm.operator).rubric.field(FIELD).examples) == 2
+
+
+def test_limiting_a_rule_to_a_jurisdiction_is_shown_and_touches_its_gold(firm, gold):
+    first = Editing(firm)
+    first.draft["rules"].append(RULE)
+    first.approve(reviewed=[])
+    editing = Editing(firm)
+    editing.draft["rules"][1]["jurisdiction"] = "Ontario"
+
+    page = editing.post().text
+
+    assert "<ins>Ontario</ins>" in page
+    assert "2 gold labels" in page

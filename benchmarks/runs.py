@@ -55,6 +55,7 @@ def measure(records, seconds_per_job):
     ]
     print(f"{run.state}: {records:,} calls in {seconds:.1f} s, jobs of {seconds_per_job} s")
     print(f"{records / CONCURRENCY / seconds:.1%} of the possible throughput")
+    print(f"load average on {os.cpu_count()} cores: {os.getloadavg()[0]:.1f}")
     print(f"longest wait for an answer's checks: {max(waits).total_seconds():.1f} s")
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pipeline.contracts import Check, Outcome, Status, Verdict
 from pipeline.rubric import Field, Rubric
-from pipeline.tags import Severity, severity_of, worst
+from pipeline.tags import DEFAULT_SEVERITY, Severity, severity_of, worst
 
 
 class Kind(StrEnum):
@@ -80,10 +80,15 @@ def from_critic(rubric: Rubric, status: str, rule_id: str, ambiguous: bool) -> I
         )
 
 
-def from_rating(judge: str, criterion: str, verdict: Verdict) -> Iterator[Doubt]:
+def from_rating(
+    judge: str, criterion: str, verdict: Verdict, tags: Collection[str] = ()
+) -> Iterator[Doubt]:
+    """A judge may name the kind of failure, but only checks and people say how severe it is."""
     source = f"{judge}:{criterion}" if criterion else judge
     if verdict == Verdict.REJECT:
-        yield Doubt(Kind.REJECTED, source, f"The judge {judge} rejected it.")
+        named = tuple(tag for tag in DEFAULT_SEVERITY if tag in tags and tag != "overreach")
+        detail = f"The judge {judge} rejected it."
+        yield Doubt(Kind.REJECTED, source, detail, named or ("unclassified",))
     elif verdict == Verdict.ABSTAIN:
         yield Doubt(Kind.ABSTAINED, source, f"The judge {judge} abstained.", severity=Severity.LOW)
 

@@ -74,7 +74,7 @@ class _Execution:
         try:
             self.pool.work_through(self._calls(), self._store, self._go_on)
         finally:
-            self.budget.save()
+            self.budget.close()
             for claim in self.claims.values():
                 claim.close()
         left = [*self.claims, *self.passed_over]

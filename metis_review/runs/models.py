@@ -229,6 +229,12 @@ class Rating(OnCase, Attested):
             ),
         ]
 
+    @property
+    def tags(self) -> list[str]:
+        """An imported rating's metadata may hold anything under that name."""
+        given = self.metadata.get("tags")
+        return [str(tag) for tag in given] if isinstance(given, list) else []
+
 
 class Preference(OnCase, Attested):
     """Which of two answers a judge found better. `winner` names them as stored, not as shown."""

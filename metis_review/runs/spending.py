@@ -8,7 +8,8 @@ from metis_review.runs.actions import storing
 from metis_review.runs.models import Run
 from pipeline.budget import Budget, Charge
 
-# A little more is pledged than is reserved, so that a call seldom waits for the database.
+# A little more is pledged than has ever been reserved at once. Calls tend to end together, and
+# if the pledge fell with them, each next call would wait for the database.
 HEADROOM = Decimal("1.25")
 
 
@@ -18,6 +19,7 @@ class RunBudget(Budget):
         self._lost = run.lost + run.pledged
         super().__init__(run.budget, run.spent + self._lost)
         self._on_record = self.spent
+        self._most_reserved = Decimal(0)
 
     @contextmanager
     def reserve(self, worst_case: Decimal) -> Iterator[Charge]:
@@ -29,11 +31,17 @@ class RunBudget(Budget):
     def save(self) -> None:
         """On the thread that has the database."""
         with self._settled:
-            spent, pledged = self.spent, self._reserved * HEADROOM
+            self._most_reserved = max(self._most_reserved, self._reserved)
+            spent, pledged = self.spent, self._most_reserved * HEADROOM
             self._on_record = min(self._on_record, spent + pledged)
         storing.note_spending(self._run, spent - self._lost, pledged, self._lost)
         with self._settled:
             self._on_record = spent + pledged
+
+    def close(self) -> None:
+        """Once no call is under way, nothing stays pledged."""
+        self._most_reserved = Decimal(0)
+        self.save()
 
     def _pledge(self) -> None:
         if not self._is_on_record():

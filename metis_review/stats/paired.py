@@ -74,7 +74,12 @@ def mcnemar(fixed: int, broke: int) -> float:
         raise ValueError(f"{fewer} is not a possible count")
     if more - fewer <= 1:
         return 1.0
-    from scipy.special import betainc
-
-    # The binomial tail, in a form whose cost does not grow with the counts.
-    return 2 * float(betainc(more, fewer + 1, 0.5))
+    # The binomial tail, from its largest term down. Pages ask for it, and scipy is slow to import.
+    total = fewer + more
+    ways = math.lgamma(total + 1) - math.lgamma(fewer + 1) - math.lgamma(more + 1)
+    tail, term = 0.0, math.exp(ways - total * math.log(2))
+    while tail + term > tail:
+        tail += term
+        term *= fewer / (total - fewer + 1)
+        fewer -= 1
+    return 2 * tail

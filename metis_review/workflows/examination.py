@@ -86,7 +86,8 @@ def _doubts(
     yield from signals.from_outcome(Outcome(attempt.outcome))
     yield from signals.from_critic(files.rubric, attempt.status, attempt.rule, attempt.ambiguous)
     for rating in files.ratings[attempt.pk]:
-        yield from signals.from_rating(rating.judge.name, rating.criterion, Verdict(rating.verdict))
+        verdict = Verdict(rating.verdict)
+        yield from signals.from_rating(rating.judge.name, rating.criterion, verdict, rating.tags)
     field = files.rubric.field(attempt.field)
     if not attempt.answered or attempt not in standing:
         return

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from metis_review.reports.judges import judge_figures
-from metis_review.runs.models import Judge
+from metis_review.runs.models import Judge, Signal
 from tests.firm import Firm
 from tests.machines import add_judge
 from tests.reports.reading import text_of_page
@@ -52,6 +52,16 @@ def test_an_answer_is_accepted_only_if_it_meets_every_criterion(firm):
 
     assert (card.serious.errors.rejected, card.confusion.total) == (1, 1)
     assert card.by_criterion["correct"].errors.accepted == 1
+
+
+def test_a_rejection_carries_the_judges_tags_but_cannot_make_itself_critical(firm):
+    firm.add_records("a")
+    firm.add_outputs({"record": "a", "label": "supported"})
+    firm.add_ratings({"record": "a", "verdict": "reject", "tags": ["negation", "overreach"]})
+    firm.work()
+
+    signal = Signal.objects.get(record=firm.record("a"), kind="rejected")
+    assert (signal.tags, signal.severity) == (["negation"], "medium")
 
 
 @pytest.mark.parametrize("name", ["gpt4_vanilla", "chatgpt_vanilla", "chatgpt_cot"])

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from metis_review.errors import BadInputError
 from metis_review.runs.actions.registering import register
+from metis_review.runs.actions.running import start_run
 from metis_review.runs.forms.machines import FORMS
 from metis_review.runs.models import Attempt, Candidate, Judge, Run, Signal
 from pipeline.candidates import parse_config
@@ -123,6 +124,22 @@ def test_a_cancelled_run_offers_to_run_what_is_left(firm):
     firm.work()
 
     assert "Run what is left 0 of 2 cases" in text_of_page(client.get(url))
+
+
+def test_a_reviewer_is_not_shown_which_cases_were_chosen_to_run_again(firm):
+    firm.add_records("a", "b")
+    agent = add_candidate(firm, saying())
+    again = start_run(firm.operator, agent, cases=[(firm.record("a").pk, FIELD)], repeats=2)
+    firm.work()
+
+    def listed(name, url):
+        return len(firm.client(name).get(url).context["page"])
+
+    assert [listed(name, firm.url("run", again.pk)) for name in ("developer", "paralegal")] == [
+        2,
+        0,
+    ]
+    assert listed("paralegal", firm.url("candidate", agent.pk)) == 1
 
 
 OFFENDER = """

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -28,15 +28,22 @@ MOST_SHOWN_CHARACTERS = 20_000
 STEPS_LISTED = 100
 
 
-def listing(request: HttpRequest, actor: Actor, attempts: QuerySet[Attempt]) -> dict[str, Any]:
+def listing(
+    request: HttpRequest, actor: Actor, attempts: QuerySet[Attempt], *, chosen: bool = False
+) -> dict[str, Any]:
     """The context of `runs/_attempts.html`."""
     form = AttemptFilter(actor, request.GET)
     wanted = filters(form)
     critical = Signal.objects.filter(project=actor.project, severity=Severity.CRITICAL)
-    offending = visible(actor, attempts).filter(pk__in=critical.values("attempt"))
-    rows = offending if wanted.pop("critical", False) else visible(actor, attempts)
-    if rows is offending or wanted.keys() & {"outcome", "status"}:
-        rows = readable_answers(actor, rows)  # or being in the list would give an answer away
+    readable = readable_answers(actor, attempts)
+    offending = readable.filter(pk__in=critical.values("attempt"))
+    # To be in a filtered list, or to have been run again, tells something of a closed answer.
+    if wanted.pop("critical", False):
+        rows = offending
+    elif chosen or wanted.keys() & {"outcome", "status"}:
+        rows = readable
+    else:
+        rows = visible(actor, attempts).exclude(Q(repeat__gt=1) & answers_closed(actor))
     if key := wanted.pop("record", None):
         rows = rows.filter(record__in=Record.objects.filter(project=actor.project, key=key))
     rows = rows.filter(**wanted).annotate(

@@ -45,7 +45,8 @@ def run(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     found = access_run(actor, run_id)
     context = _progress(found) | {"budget": BudgetForm(initial={"budget": round(found.budget, 2)})}
     if found.judge is None:
-        context |= listing(request, actor, found.attempts.filter(candidate=found.candidate))
+        attempts = found.attempts.filter(candidate=found.candidate)
+        context |= listing(request, actor, attempts, chosen=bool(found.cases))
     return render(request, "runs/run.html", context)
 
 

@@ -166,7 +166,7 @@ class CommandCandidate(WithModel):
     title = "Your program"
     about = (
         "It runs in our sandbox, with no network and no keys. It reaches its model and tools "
-        "through us, and all that it tries is recorded."
+        "through us, and what it may not do is stopped."
     )
 
     upload = forms.FileField(

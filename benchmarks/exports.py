@@ -16,6 +16,13 @@ from metis_review.home import Home
 
 ANSWERED, ANSWERED_HERE, IMPORTED_HERE = 10_000, 50, 1000
 FORMATS = ("jsonl", "csv", "xlsx")
+# A child's peak memory starts at its parent's, so a small process starts the command.
+USAGE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime, usage.ru_maxrss)
+"""
 
 
 def answered_items():
@@ -67,14 +74,13 @@ def memory(rows):
 def export_gold(rows, form):
     file, began = projects.scratch(f"gold.{form}"), time.perf_counter()
     command = [METIS, "export", "gold", "--project", "large", "--output", file]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    processor, kilobytes = subprocess.check_output([sys.executable, "-c", USAGE, *command]).split()
     seconds = time.perf_counter() - began
-    assert status == 0
     if form == "jsonl":
         with file.open("rb") as lines:
             assert sum(1 for _ in lines) == rows
-    spent = f"{seconds:.1f} s ({usage.ru_utime:.1f} s of processor)"
-    print(f"{rows:,} gold, {form}: {spent}, {usage.ru_maxrss // 1024} MB at most")
+    spent = f"{seconds:.1f} s ({float(processor):.1f} s of processor)"
+    print(f"{rows:,} gold, {form}: {spent}, {int(kilobytes) // 1024} MB at most")
 
 
 if __name__ == "__main__":

@@ -46,6 +46,7 @@ class _Shapes:
         self.named = named
 
     def resolved(self, schema: Json) -> Json:
+        schema = schema.get("allOf", [{}])[0] | schema
         if "$ref" not in schema:
             return schema
         shared: Json = self.named[schema["$ref"].rpartition("/")[2]]
@@ -53,8 +54,9 @@ class _Shapes:
 
     def keys(self, schema: Json, prefix: str = "") -> Iterator[Key]:
         schema = self.resolved(schema)
-        for name, part in schema.get("properties", {}).items():
-            yield self.key(prefix + name, part, name in schema.get("required", ()))
+        parts, required = schema.get("properties", {}), schema.get("required", ())
+        for name, part in sorted(parts.items(), key=lambda pair: pair[0] not in required):
+            yield self.key(prefix + name, part, name in required)
             if "items" in part and prefix.count(".") < DEEPEST:
                 yield from self.keys(part["items"], f"{prefix}{name}[].")
 

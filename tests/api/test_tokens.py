@@ -71,6 +71,7 @@ def test_the_reference_lists_every_route_and_loads_nothing_from_elsewhere(firm):
 
     assert [path for method, path, _ in ROUTES if f"{method} /api/v1/{path}<" not in html] == []
     assert "items[].label" in html
+    assert "answered, abstained" in html
     assert set(re.findall(r'(?:src|href)="(?:https?:)?//([^/]+)', html)) <= {"testserver"}
     assert not re.search(r"<script(?![^>]* src=)|<style|style=", html)
 

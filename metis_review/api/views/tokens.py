@@ -52,7 +52,7 @@ def tokens(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page(*SCOPES, methods=("GET", "POST"))
 def new_token(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = TokenForm(request.POST or None)
-    form.offer("scopes", [(each, each.phrase.capitalize()) for each in SCOPES if actor.may(each)])
+    form.offer("scopes", [(s, f"{s.phrase.capitalize()} ({s})") for s in SCOPES if actor.may(s)])
     if form.is_valid():
         with errors_on(form):
             token, secret = make_token(actor, **form.cleaned_data)

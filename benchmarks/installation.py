@@ -19,11 +19,11 @@ def metis(*arguments, stdin=""):
 
 
 @contextmanager
-def temporary_installation():
+def temporary_installation(port=18700):
     with tempfile.TemporaryDirectory(prefix="metis-benchmark-") as home:
         os.environ["METIS_HOME"] = home
         try:
-            metis("up", "--detach", "--port", 18700)
+            metis("up", "--detach", "--port", port)
             yield metis
         finally:
             metis("down")

@@ -24,6 +24,8 @@ INSTALLED_APPS = [
     "metis_review.decisions",
     "metis_review.gold",
     "metis_review.search",
+    "metis_review.priorities",
+    "metis_review.study",
     "metis_review.variants",
     "metis_review.escalations",
     "metis_review.api",

@@ -14,6 +14,8 @@ in_project = [
     path("", include("metis_review.search.urls")),
     path("", include("metis_review.gold.urls")),
     path("", include("metis_review.variants.urls")),
+    path("", include("metis_review.priorities.urls")),
+    path("", include("metis_review.study.urls")),
     path("", include("metis_review.reports.urls")),
     path("", include("metis_review.workflows.urls")),
 ]

@@ -13,6 +13,7 @@ from metis_review.cli import (
     reports,
     runs,
     servers,
+    study,
 )
 from metis_review.cli.output import BAD_INPUT, refuse
 from metis_review.errors import BadInputError, NotAllowedError
@@ -42,6 +43,7 @@ app.command()(comparing.compare)
 app.command()(reports.status)
 app.command()(reports.export)
 app.command()(manifests.verify)
+app.command()(study.study)
 _group("project", "Create projects.", create=projects.create)
 _group("user", "Add people.", add=projects.add_user)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)

@@ -13,10 +13,12 @@ from metis_review.reports.figures import count_figures
 from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
+from metis_review.study.running import run_study
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
 from metis_review.workflows.escalating.passes import escalate
 from metis_review.workflows.examination import examine
+from metis_review.workflows.reordering import reorder
 
 
 def _as_system(work: Callable[..., None]) -> Callable[..., None]:
@@ -36,13 +38,15 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "survey": processing.survey_upload,
     "index": _as_system(index_new),
     "index_matters": _as_system(index_matters),
+    "reorder": _as_system(reorder),
+    "study": _as_system(run_study),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
     "tally": _as_system(count_tally),
 }
 
 # These can take minutes, so the worker goes on with other work meanwhile.
-LENGTHY = {"count_figures", "escalate", "import", "run", "survey", "tally"}
+LENGTHY = {"count_figures", "escalate", "import", "run", "study", "survey", "tally"}
 
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [

@@ -15,6 +15,7 @@ from rq.serializers import JSONSerializer
 
 from metis_review.escalations.actions.waking import wake
 from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
+from metis_review.priorities.actions import owe_reorderings
 from metis_review.work import lanes, locks
 from metis_review.work.models import OwedWork
 from metis_review.work.performing import log_failure, perform
@@ -36,8 +37,8 @@ class Worker(SimpleWorker):
 
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
-    chores = ((sweep, SWEEP_SECONDS), (wake, SWEEP_SECONDS), (_run_periodic, PERIODIC_SECONDS))
-    for task, seconds in chores:
+    chores = dict.fromkeys((sweep, wake, owe_reorderings), SWEEP_SECONDS)
+    for task, seconds in (chores | {_run_periodic: PERIODIC_SECONDS}).items():
         threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
     # RQ's worker quits if Redis goes away during a job. Another takes its place.

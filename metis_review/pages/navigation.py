@@ -42,6 +42,10 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
         ("Compare", "compare", {Action.READ_RESULTS}),
         ("Judges", "judges", {Action.READ_RESULTS}),
     ],
+    "Queue": [
+        ("Order", "queue_order", {Action.READ_RESULTS, Action.MANAGE_POLICY}),
+        ("Studies", "studies", {Action.STUDY}),
+    ],
     "Team": [
         ("People", "people", {Action.MANAGE_PEOPLE}),
         ("Figures", "team", {Action.MANAGE_PEOPLE}),

@@ -17,6 +17,8 @@ from pipeline.tags import Severity
 
 class Purpose(models.TextChoices):
     SIGNAL = "signal", "A signal raised a doubt"
+    LIKELY = "likely", "It was among the likeliest errors"
+    CHANCE = "chance", "Drawn at random"
     CALIBRATION = "calibration", "Calibration round"
     RULE = "rule", "The rubric changed"
     EXPIRY = "expiry", "The decision expired"

@@ -32,6 +32,7 @@ class Action(StrEnum):
     IMPORT_RECORDS = "import_records"
     SEAL = "seal"
     RUN = "run"
+    STUDY = "study"
     READ_RECORDS = "read_records"
     READ_RESULTS = "read_results"
     READ_DECISIONS = "read_decisions"
@@ -57,6 +58,7 @@ PHRASES = {
     Action.IMPORT_RECORDS: "import records",
     Action.SEAL: "seal matters",
     Action.RUN: "register and run candidates",
+    Action.STUDY: "run and read studies of the queue",
     Action.READ_RECORDS: "read records",
     Action.READ_RESULTS: "read runs and results",
     Action.READ_DECISIONS: "read decisions and gold",
@@ -161,6 +163,8 @@ DEFAULT_MATRIX = (
     *_grants(Role.ATTORNEY, *sorted(JUDGING), Action.ASK, *_READING),
     *_grants(Role.ATTORNEY, Action.IMPORT_LABELS, Action.FREEZE_GOLD),
     *_grants(Role.DEVELOPER, Action.RUN, Action.IMPORT_RECORDS, Action.ASK, *_READING),
+    *_grants(Role.ATTORNEY, Action.STUDY),
+    *_grants(Role.DEVELOPER, Action.STUDY),
     *_grants(Role.CUSTODIAN, Action.IMPORT_RECORDS, Action.SEAL, Action.READ_RECORDS),
     *_grants(Role.ADMIN, Action.MANAGE_PEOPLE, Action.MANAGE_POLICY),
     *_grants(Role.AUDITOR, Action.READ_DECISIONS, Action.READ_LEDGER),

@@ -30,6 +30,30 @@ class Policy(pydantic.BaseModel):
         title="Share of routine answers that get a second opinion",
         description="Drawn at random. 0.05 is one in twenty.",
     )
+    audit_share: float = Field(
+        default=0.1,
+        ge=0,
+        le=0.5,
+        title="Share of each week's review time for random audits",
+        description="They find what no signal points to.",
+    )
+    history_share: float = Field(
+        default=0.2,
+        ge=0,
+        le=0.25,
+        title="Least share of it for failures that were severe or recurred",
+    )
+    unfamiliar_share: float = Field(
+        default=0.1,
+        ge=0,
+        le=0.25,
+        title="Least share of it for kinds of answer that nobody has judged",
+    )
+    candidate_under_review: str = Field(
+        default="",
+        title="Candidate whose errors the queue seeks",
+        description="Leave empty for whichever answered a case last. Others are second opinions.",
+    )
     days_to_answer: int = Field(
         default=7, ge=1, le=365, title="Days until a required question is due"
     )

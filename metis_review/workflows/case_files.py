@@ -1,7 +1,7 @@
 """Everything known about some records' cases, loaded in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +11,13 @@ from metis_review.gold.queries import decisive_quotes, gold_by_case
 from metis_review.records.models import Record
 from metis_review.reviews.actions.asking import Ask
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.clues import Answered, Rated
 from metis_review.runs.models import Attempt, Rating, Run
-from pipeline.contracts import Evidence, Span
+from metis_review.runs.queries import standing_among
+from pipeline.contracts import Check, Evidence, Span, Verdict
 from pipeline.quotes import locate
 from pipeline.text.passages import passages_in_dispute
+from pipeline.validators import validate
 
 RECENT_ATTEMPTS = 500
 EXAMPLES = 10
@@ -48,6 +51,32 @@ class CaseFiles:
         cited = [spans_cited(record.text, source) for source in sources]
         passages = passages_in_dispute(record.text, field, cited, self._examples(case))
         return Ask(record, field.id, passages, **stakes)
+
+    def answered(self, attempt: Attempt, checks: Sequence[Check] | None = None) -> Answered:
+        """An attempt as the rules see it. Only one that stands is compared with others."""
+        attempts, ratings = self.attempts[attempt.case_key], self.ratings[attempt.pk]
+        standing = standing_among(attempts)
+        return Answered(
+            self.rubric.field(attempt.field),
+            self.records[attempt.record_id].text,
+            attempt.answer(),
+            self.validate(attempt) if checks is None else checks,
+            [Rated(r.judge.name, r.criterion, Verdict(r.verdict), r.tags) for r in ratings],
+            [each.label for each in attempts if each.answered and self._asked_alike(each, attempt)],
+            {each.candidate.name: each.label for each in standing if each.answered},
+            stands=attempt in standing,
+        )
+
+    def validate(self, attempt: Attempt) -> list[Check]:
+        field, record = self.rubric.field(attempt.field), self.records[attempt.record_id]
+        settings = attempt.candidate.settings
+        return validate(self.rubric, field, record.document(), attempt.answer(), settings)
+
+    def _asked_alike(self, one: Attempt, other: Attempt) -> bool:
+        """Another answer under another rubric is no sign of instability."""
+        return one.candidate_id == other.candidate_id and (
+            one.run_id == other.run_id or self.rubric_of(one) == self.rubric_of(other)
+        )
 
     def rubric_of(self, attempt: Attempt) -> int | None:
         """The version that its run used. An imported answer has none."""

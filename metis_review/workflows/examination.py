@@ -11,19 +11,19 @@ from metis_review.decisions.models import Standing
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import gold_by_case
 from metis_review.ledger.recording import action
+from metis_review.priorities.actions import keep_clues
 from metis_review.reviews.actions.asking import Ask, withdraw
 from metis_review.reviews.models import Purpose, Question, Slot
 from metis_review.rules import signals
+from metis_review.rules.clues import Answered, Clues, clues_to, doubts_about
 from metis_review.rules.signals import Doubt
 from metis_review.runs.actions.signalling import raise_signals, store_checks
 from metis_review.runs.models import Attempt, Inspection
-from metis_review.runs.queries import standing_among
 from metis_review.workflows.asking import ask_people
 from metis_review.workflows.case_files import Case, CaseFiles
-from pipeline.contracts import Check, Outcome, Verdict
+from pipeline.contracts import Check, Outcome
 from pipeline.rubric import FieldType
 from pipeline.tags import Severity, worst
-from pipeline.validators import validate
 
 Doubts = Mapping[Attempt, Sequence[Doubt]]
 
@@ -35,15 +35,16 @@ def examine(actor: Actor, record_ids: Collection[int]) -> None:
     earlier = {inspection.attempt_id: inspection.checks for inspection in inspections}
     checks: dict[Attempt, Sequence[Check]] = {}
     doubts: dict[Attempt, Sequence[Doubt]] = {}
+    answers: dict[Attempt, Answered] = {}
     asks = []
     for case, attempts in files.attempts.items():
-        standing = standing_among(attempts)
         for attempt in attempts:
-            checks[attempt] = earlier.get(attempt.pk) or _validate(files, attempt)
-            doubts[attempt] = list(_doubts(files, attempt, checks[attempt], standing))
+            checks[attempt] = earlier.get(attempt.pk) or files.validate(attempt)
+            answers[attempt] = files.answered(attempt, checks[attempt])
+            doubts[attempt] = list(_doubts(files, attempt, answers[attempt]))
         if ask := _question(files, case, {attempt: doubts[attempt] for attempt in attempts}):
             asks.append(ask)
-    _store(actor, files, checks, doubts, asks)
+    _store(actor, files, checks, doubts, asks, dict(_clues(actor, files, answers)))
 
 
 @action
@@ -53,11 +54,13 @@ def _store(
     checks: Mapping[Attempt, Sequence[Check]],
     doubts: Doubts,
     asks: Sequence[Ask],
+    clues: Mapping[Attempt, Clues],
 ) -> None:
     locks.take_records(actor.project_id, files.records)
     store_checks(actor, checks)
     raise_signals(actor, ((attempt, doubt) for attempt in doubts for doubt in doubts[attempt]))
     gold = gold_by_case(files.records)
+    keep_clues(actor, clues, gold)
     # A case that was decided while we were looking needs nobody any more.
     ask_people(actor, [ask for ask in asks if gold.get(ask.case) == files.gold.get(ask.case)])
     if gold:
@@ -74,39 +77,22 @@ def _withdraw_what_gold_answers(
     withdraw(actor, [question for question in questions if question.case_key in answered])
 
 
-def _validate(files: CaseFiles, attempt: Attempt) -> list[Check]:
-    field, document = files.rubric.field(attempt.field), files.records[attempt.record_id].document()
-    return validate(files.rubric, field, document, attempt.answer(), attempt.candidate.settings)
+def _clues(
+    actor: Actor, files: CaseFiles, answers: Mapping[Attempt, Answered]
+) -> Iterator[tuple[Attempt, Clues]]:
+    """For each case, to the answer of the candidate under review, or else to the latest."""
+    wanted = actor.policy.candidate_under_review
+    for attempts in files.attempts.values():
+        scored = (a for a in attempts if answers[a].stands and answers[a].can_be_scored)
+        if sought := max(scored, key=lambda a: (a.candidate.name == wanted, a.pk), default=None):
+            yield sought, clues_to(files.rubric, answers[sought])
 
 
-def _doubts(
-    files: CaseFiles, attempt: Attempt, checks: Sequence[Check], standing: Sequence[Attempt]
-) -> Iterator[Doubt]:
-    yield from signals.from_checks(checks)
-    yield from signals.from_outcome(Outcome(attempt.outcome))
-    yield from signals.from_critic(files.rubric, attempt.status, attempt.rule, attempt.ambiguous)
-    for rating in files.ratings[attempt.pk]:
-        verdict = Verdict(rating.verdict)
-        yield from signals.from_rating(rating.judge.name, rating.criterion, verdict, rating.tags)
-    field = files.rubric.field(attempt.field)
-    if not attempt.answered or attempt not in standing:
-        return
-    if field.type == FieldType.ANSWER:
-        yield from signals.from_prose()
-        return
-    answers = [other for other in files.attempts[attempt.case_key] if other.answered]
-    repeats = [other.label for other in answers if _asked_alike(files, other, attempt)]
-    rivals = {other.candidate.name: other.label for other in standing if other.answered}
-    yield from signals.from_other_answers(field, attempt.label, repeats, rivals)
-    if (gold := files.gold.get(attempt.case_key)) and gold.valid:
-        yield from signals.from_gold(field, attempt.label, gold.allowed, gold.number)
-
-
-def _asked_alike(files: CaseFiles, one: Attempt, other: Attempt) -> bool:
-    """Another answer under another rubric is no sign of instability."""
-    return one.candidate_id == other.candidate_id and (
-        one.run_id == other.run_id or files.rubric_of(one) == files.rubric_of(other)
-    )
+def _doubts(files: CaseFiles, attempt: Attempt, answered: Answered) -> Iterator[Doubt]:
+    yield from doubts_about(files.rubric, answered)
+    gold = files.gold.get(attempt.case_key)
+    if gold and gold.valid and attempt.answered and answered.stands and answered.can_be_scored:
+        yield from signals.from_gold(answered.field, attempt.label, gold.allowed, gold.number)
 
 
 def _question(files: CaseFiles, case: Case, doubts: Doubts) -> Ask | None:

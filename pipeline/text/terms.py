@@ -20,7 +20,7 @@ FUNCTION_WORDS = frozenset(
 
 
 def stems(text: str) -> list[str]:
-    return [_stem(word) for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS]
+    return [stem(word) for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS]
 
 
 def fragments(text: str) -> list[str]:
@@ -29,7 +29,7 @@ def fragments(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     # A stemmer may not be shared between threads, and a new one is cheap.
     return str(Stemmer.Stemmer("english", 0).stemWord(word))
 

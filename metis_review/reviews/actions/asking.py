@@ -5,16 +5,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.database.prepared import Change, prepared_change
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Record
-from metis_review.reviews.models import LANES, Postponement, Purpose, Question, Slot
+from metis_review.reviews.models import LANES, Lane, Postponement, Purpose, Question, Slot
 from metis_review.rules.authority import Action
 from metis_review.rules.settlement import Need
+from metis_review.rules.signals import MOST_WEIGHT
 from pipeline.contracts import Span
 from pipeline.tags import Severity, worst
 
@@ -142,6 +143,27 @@ def withdraw(actor: Actor, questions: QuerySet[Question] | Sequence[Question]) -
     if ids := [question.pk for question in questions]:
         close(questions, Question.State.WITHDRAWN)
         record(actor, "questions.withdrawn", actor.project, questions=ids)
+
+
+@action
+def bring_forward(actor: Actor, cases: Sequence[tuple[int, str]], earlier: Collection[int]) -> None:
+    """These cases lead their bands in this order; others on the `earlier` records fall back.
+
+    It needs no lock on a record, and passes over a slot that a reviewer is taking.
+    """
+    lead = {case: MOST_WEIGHT + len(cases) - place for place, case in enumerate(cases)}
+    record_ids = {*earlier, *(record_id for record_id, _ in cases)}
+    slots = Slot.objects.filter(project=actor.project, record_id__in=record_ids, lane=Lane.REVIEW)
+    moved = []
+    for slot in slots.annotate(own=F("question__priority")).select_for_update(
+        skip_locked=True, of=["self"]
+    ):
+        band = slot.rank - slot.rank % Slot.STARTED
+        rank = band + max(slot.own, lead.get(slot.case_key, 0))
+        if rank != slot.rank:
+            slot.rank = rank
+            moved.append(slot)
+    Slot.objects.bulk_update(moved, ["rank"])
 
 
 STAKES = ["severity", "tags", "priority", "note", "due_at", "passages"]

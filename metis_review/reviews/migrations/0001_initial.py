@@ -38,6 +38,8 @@ class Migration(migrations.Migration):
                     models.TextField(
                         choices=[
                             ("signal", "A signal raised a doubt"),
+                            ("likely", "It was among the likeliest errors"),
+                            ("chance", "Drawn at random"),
                             ("calibration", "Calibration round"),
                             ("rule", "The rubric changed"),
                             ("expiry", "The decision expired"),

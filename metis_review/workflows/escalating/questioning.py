@@ -19,7 +19,7 @@ from metis_review.workflows.asking import ask_people
 from metis_review.workflows.case_files import CaseFiles
 from pipeline.tags import Severity
 
-LEAD_PRIORITY = 50
+LEAD_PRIORITY = 500  # ahead of the learned order, and behind a critical signal
 
 
 def holds(dossier: Dossier) -> Iterator[Hold]:

@@ -65,7 +65,8 @@ window.addEventListener("pagehide", sendUnsaved);
 
 // The server has the whole form now, whether it accepted it or kept it as a draft.
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-  if (!form()?.contains(detail.elt) || detail.xhr.status !== 200) return;
+  const sent = detail.requestConfig.verb === "post" && form()?.contains(detail.elt);
+  if (!sent || detail.xhr.status !== 200) return;
   clearTimeout(timer);
   sessionStorage.removeItem(key(form()));
 });

@@ -1,0 +1,1 @@
+"""Where each case stands in the queue's learned order, and why."""

@@ -1,0 +1,1 @@
+"""Replays review policies on labelled cases, to see which finds the most errors for the effort."""

@@ -16,6 +16,7 @@ in_project = [
     path("", include("metis_review.variants.urls")),
     path("", include("metis_review.priorities.urls")),
     path("", include("metis_review.study.urls")),
+    path("", include("metis_review.escalations.urls")),
     path("", include("metis_review.reports.urls")),
     path("", include("metis_review.workflows.urls")),
 ]

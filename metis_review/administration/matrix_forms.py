@@ -15,7 +15,7 @@ from metis_review.formats.problems import describe
 from metis_review.pages.forms import Form, day, prose
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import NEVER_FOR_DEVELOPERS, Action, Grant, Role
-from pipeline.tags import DEFAULT_SEVERITY, Severity
+from pipeline.tags import Severity
 
 MOST_LIMITED_GRANTS = 60  # a form with more would pass Django's limit on fields
 SEVERITIES = [(each.value, each.capitalize()) for each in reversed(Severity)]
@@ -28,7 +28,7 @@ def action_choices(actions: Iterable[Action]) -> list[tuple[str, str]]:
 def known_tags(actor: Actor) -> list[str]:
     in_rules = (tag for rule in current_rubric(actor).rubric.rules for tag in rule.tags)
     in_grants = (tag for grant in actor.authority.grants for tag in grant.tags)
-    return sorted({*DEFAULT_SEVERITY, *in_rules, *in_grants})
+    return sorted({*actor.policy.tags, *in_rules, *in_grants})
 
 
 def _holder(grant: Grant) -> str:

@@ -6,6 +6,7 @@ import typer
 
 from metis_review.cli import (
     comparing,
+    escalations,
     imports,
     manifests,
     other_tools,
@@ -41,6 +42,7 @@ app.command()(runs.wait)
 app.command()(runs.audit_log)
 app.command()(comparing.compare)
 app.command()(reports.status)
+app.command()(escalations.escalations)
 app.command()(reports.export)
 app.command()(manifests.verify)
 app.command()(study.study)

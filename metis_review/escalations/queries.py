@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
-from metis_review.escalations.models import Cursor, Disposition, Exhibit, Inquiry
+from metis_review.escalations.models import Cursor, Disposition, Escalation, Exhibit, Inquiry
 from metis_review.ledger.digests import digest
 from metis_review.ledger.models import Entry
 from metis_review.rubrics.queries import current_rubric
@@ -35,6 +35,12 @@ def latest_inquiries(project_id: int) -> QuerySet[Inquiry]:
 
 def inquiries_of(candidate: Candidate) -> QuerySet[Inquiry]:
     return inquiries(candidate.project_id).filter(candidate=candidate).order_by("id")
+
+
+def first_to_fail(escalation: Escalation) -> int:
+    """The id of the earliest candidate that was looked into. A repair is a later one."""
+    queued = escalation.inquiries.alias(queued=Q(stage=Stage.QUEUED))
+    return queued.order_by("queued", "candidate").values_list("candidate", flat=True)[0]
 
 
 def open_critical(candidate: Candidate) -> QuerySet[Inquiry]:

@@ -39,6 +39,8 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Agent": [
         ("Candidates", "candidates", {Action.READ_RESULTS}),
         ("Runs", "runs", {Action.READ_RESULTS}),
+        ("Escalations", "escalations", {Action.READ_RESULTS}),
+        ("Failures", "failures", {Action.READ_RESULTS}),
         ("Compare", "compare", {Action.READ_RESULTS}),
         ("Judges", "judges", {Action.READ_RESULTS}),
     ],
@@ -56,6 +58,7 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Ledger": [("Ledger", "ledger", {Action.READ_LEDGER})],
     "Settings": [
         ("Policy", "policy", {Action.MANAGE_POLICY}),
+        ("Failure tags", "failure_tags", {Action.MANAGE_POLICY}),
     ],
     "Exports": [
         ("Exports", "exports", {Action.READ_RECORDS, Action.READ_RESULTS, Action.READ_DECISIONS}),

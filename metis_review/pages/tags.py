@@ -60,3 +60,8 @@ def marked(pieces: Iterable[tuple[str, bool]]) -> SafeString:
     """Pieces of text as HTML, with those highlighted that say so."""
     tagged = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
     return mark_safe("".join(tagged))
+
+
+@register.filter
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(names)) or "None"

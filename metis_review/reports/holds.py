@@ -7,6 +7,8 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations import wording
+from metis_review.escalations.queries import inquiries
 from metis_review.pages.gate import url_for
 from metis_review.reviews.models import Lane, Slot
 from metis_review.reviews.queries import open_questions
@@ -39,7 +41,9 @@ class Hold:
 def holds(actor: Actor) -> list[Hold]:
     """The project's, whoever asks. They give counts, and never name a case."""
     system = Actor.system(actor.project)
-    return [hold for find in (_no_reviewer, _waiting, _machines) for hold in find(system)]
+    return [
+        hold for find in (_escalations, _no_reviewer, _waiting, _machines) for hold in find(system)
+    ]
 
 
 def who_can(actor: Actor, action: Action) -> list[str]:
@@ -50,6 +54,20 @@ def who_can(actor: Actor, action: Action) -> list[str]:
 def describe(actor: Actor, group: Stranded) -> str:
     field = current_rubric(actor).rubric.field(group.field).name
     return f"{_questions(group.questions)} on “{field}”, of {group.severity} severity"
+
+
+def _escalations(actor: Actor) -> Iterator[Hold]:
+    """Those that wait for a rule or a reviewer are covered by the holds on their questions."""
+    held = list(inquiries(actor.project_id).exclude(hold="").order_by("-candidate", "id"))
+    for cause, remedy in wording.REMEDIES.items():
+        alike = [each for each in held if cause in each.state.holds]
+        if alike and not remedy.page:
+            first, others = alike[0], len(alike) - 1
+            field = current_rubric(actor).rubric.field(first.escalation.field).name
+            what = f"The escalation on “{field}: {first.escalation.tag}” in {first.candidate.name}"
+            more = f" The same holds {others:,} other{pluralize(others)}." if others else ""
+            url = url_for(actor, "escalation", first.pk)
+            yield Hold(cause, f"{what} {remedy.what}.{more}", remedy.how, remedy.lifted_by, url)
 
 
 def _no_reviewer(actor: Actor) -> Iterator[Hold]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations import steps as escalations
 from metis_review.pages.steps import Step
 from metis_review.reports import first_steps, oversight
 from metis_review.rules.authority import Action
@@ -12,6 +13,9 @@ from metis_review.variants.steps import approval_steps
 SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = [
     (Action.IMPORT_RECORDS, first_steps.record_steps),
     (Action.RUN, first_steps.run_steps),
+    (Action.ADJUDICATE, escalations.to_sign),
+    (Action.RUN, escalations.history_touched),
+    (Action.RUN, escalations.to_repair),
     (Action.SET_BOUNDARY, approval_steps),
     (Action.MANAGE_PEOPLE, oversight.team_steps),
     (Action.READ_LEDGER, oversight.ledger_steps),

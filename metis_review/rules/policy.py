@@ -1,7 +1,7 @@
 """The numbers that a project's admin may set. Titles and descriptions are shown on the form."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Annotated, Self
 
@@ -9,6 +9,7 @@ import pydantic
 from pydantic import Field
 
 from metis_review.rules.failure_tags import DEFAULT_TAGS, Tag, parse_tags
+from pipeline.tags import Severity, worst
 
 
 def _priced(line: str) -> str:
@@ -163,6 +164,10 @@ class Policy(pydantic.BaseModel):
     @property
     def tags(self) -> Mapping[str, Tag]:
         return _parsed(self.failure_tags)
+
+    def severity_of(self, tags: Iterable[str]) -> Severity:
+        known = self.tags
+        return worst(known[tag].severity if tag in known else Severity.MEDIUM for tag in tags)
 
 
 _parsed = lru_cache(maxsize=32)(parse_tags)

@@ -25,7 +25,6 @@ from metis_review.runs.queries import attempts_on, standing_among
 from metis_review.workflows.settling import Situation, gold_history
 from pipeline.contracts import Evidence
 from pipeline.quotes import locate
-from pipeline.tags import DEFAULT_SEVERITY
 
 RELATED_CASES = 3
 MOST_MACHINES = 4
@@ -103,12 +102,12 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         earlier=earlier,
         related=_related(actor, question=question),
         consequences={
-            label: _consequence(situation, initial, label)
+            label: _consequence(actor, situation, initial, label)
             for label in field.labels
             if field.is_choice
         },
         other_values=[] if field.is_choice else _valid(situation, initial),
-        tags=list(dict.fromkeys([*DEFAULT_SEVERITY, *question.tags])),
+        tags=list(dict.fromkeys([*actor.policy.tags, *question.tags])),
     )
 
 
@@ -164,7 +163,7 @@ def _valid(situation: Situation, initial: Judgment) -> list[str]:
     return [label for label in unlike_mine if situation.field.is_valid(label)]
 
 
-def _consequence(situation: Situation, initial: Judgment, label: str) -> str:
+def _consequence(actor: Actor, situation: Situation, initial: Judgment, label: str) -> str:
     """Never depends on a peer's judgment, which it would give away."""
     effect = "Marks a defect. " if situation.rejected_labels([label]) else ""
     if initial.duty == Action.ADJUDICATE:
@@ -178,5 +177,7 @@ def _consequence(situation: Situation, initial: Judgment, label: str) -> str:
         situation.comparable([label]),
         changed=label not in initial.values,
     )
-    reason = why_a_second_opinion(opinion, situation.stakes(situation.tags([], [label])))
+    reason = why_a_second_opinion(
+        opinion, situation.stakes(situation.tags([], [label]), actor.policy)
+    )
     return effect + ("Goes for a second opinion." if reason else "Becomes gold.")

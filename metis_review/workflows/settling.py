@@ -20,12 +20,13 @@ from metis_review.reviews.queries import standing_finals
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules import signals
 from metis_review.rules.authority import Action
+from metis_review.rules.policy import Policy
 from metis_review.rules.settlement import Need, Opinion, Response, Settled, Stakes, next_step
 from metis_review.runs.actions.signalling import raise_signals
 from metis_review.runs.models import Attempt
 from metis_review.runs.queries import attempts_on, standing_among
 from pipeline.rubric import Field, FieldType
-from pipeline.tags import Severity, severity_of, worst
+from pipeline.tags import Severity, worst
 
 
 @prepared
@@ -69,10 +70,10 @@ class Situation:
         tags = (ticked or set(self.question.tags)) | shown
         return tags - {"unclassified"} or tags
 
-    def stakes(self, tags: Collection[str]) -> Stakes:
+    def stakes(self, tags: Collection[str], policy: Policy) -> Stakes:
         new_tags = set(tags) - set(self.question.tags)
         return Stakes(
-            severity=worst([self.question.severity, severity_of(new_tags)]),
+            severity=worst([self.question.severity, policy.severity_of(new_tags)]),
             machine_answers=frozenset(map(self.field.comparable, self.labels)),
             gold=self.comparable(self.gold.allowed) if self.gold and self.gold.valid else None,
             sampled=self.question.sampled,
@@ -104,7 +105,7 @@ def advance(actor: Actor, question: Question) -> GoldVersion | Need:
     situation = Situation.of(actor, question)
     finals = [f for f in standing_finals(question) if f.response != Response.OUT_OF_SCOPE]
     tags = situation.tags(finals, finals[-1].values if finals else [])
-    stakes = situation.stakes(tags)
+    stakes = situation.stakes(tags, actor.policy)
     opinions = {situation.opinion(final): final for final in finals}
     step = next_step(list(opinions), stakes, first_duty)
     if isinstance(step, Settled):

@@ -177,9 +177,8 @@ def test_a_failure_that_disappears_on_repeat_is_instability(firm):
 
 def report(firm, tag="overreach", **more):
     agent = access_candidate(firm.operator, "agent")
-    subject = firm.record(GAPS[0])
     actor = firm.actor("paralegal")
-    return directing.report_incident(actor, subject, FIELD, agent, tag, "It went wrong.", **more)
+    return directing.report_incident(actor, GAPS[0], FIELD, agent, tag, "It went wrong.", **more)
 
 
 def test_a_critical_incident_holds_at_once_skips_the_variants_and_needs_an_attorney(firm):

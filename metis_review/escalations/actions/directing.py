@@ -1,5 +1,7 @@
 """What people do to an escalation."""
 
+from collections.abc import Collection
+
 from metis_review.accounts.actions import set_policy
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import PolicyVersion
@@ -7,10 +9,11 @@ from metis_review.errors import BadInputError
 from metis_review.escalations.actions.joining import suspect
 from metis_review.escalations.actions.stepping import inquiry_into, lock, take_step
 from metis_review.escalations.models import Escalation, Exhibit, Incident, Inquiry, Repair
-from metis_review.escalations.queries import basis_of
+from metis_review.escalations.queries import basis_of, first_to_fail
 from metis_review.ledger.recording import action, record
 from metis_review.records.access import visible
 from metis_review.records.models import Record
+from metis_review.reviews.actions.judging import look
 from metis_review.reviews.statements import canonical_values
 from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.rules.authority import Action
@@ -25,7 +28,7 @@ from pipeline.tags import Severity, worst
 @action
 def report_incident(
     actor: Actor,
-    subject: Record,
+    record_key: str,
     field: str,
     candidate: Candidate,
     tag: str,
@@ -40,8 +43,9 @@ def report_incident(
         raise BadInputError("Say what happened.")
     if tag not in actor.policy.tags:
         raise BadInputError(f"There is no tag “{tag}”. There are: {', '.join(actor.policy.tags)}.")
-    if not visible(actor, Record.objects.filter(pk=subject.pk, synthetic=False)).exists():
-        raise BadInputError("An incident concerns a real record of this project.")
+    subject = visible(actor, Record.objects.filter(key=record_key, synthetic=False)).first()
+    if subject is None:
+        raise BadInputError(f"There is no real record “{record_key}”. Import it first.")
     definition = field_named(current_rubric(actor).rubric, field)
     severity = worst([severity, actor.policy.tags[tag].severity])
     inquiry = inquiry_into(actor, candidate, definition.id, tag)
@@ -90,6 +94,13 @@ def start(actor: Actor, escalation: Escalation) -> None:
 
 
 @action
+def look_at(actor: Actor, escalation: Escalation, record_ids: Collection[int]) -> None:
+    """Gives up being blind on these of its cases."""
+    for exhibit in visible(actor, escalation.exhibits.filter(record__in=record_ids)):
+        look(actor, exhibit)
+
+
+@action
 def renew_budget(actor: Actor, inquiry: Inquiry) -> None:
     """More compute, never more repeats: no answer that was given is asked for again."""
     actor.require(Action.RUN)
@@ -112,8 +123,7 @@ def propose_repair(
     lock(actor)
     if not (description := description.strip()):
         raise BadInputError("Say what the repair changes.")
-    faulty = escalation.inquiries.order_by("candidate").first()
-    if faulty is None or candidate.pk <= faulty.candidate_id:
+    if candidate.pk <= first_to_fail(escalation):
         raise BadInputError("A repair is a later version than the one that failed. Register it.")
     tried = Repair.objects.filter(inquiry__escalation=escalation)
     if tried.filter(inquiry__candidate=candidate).exists():

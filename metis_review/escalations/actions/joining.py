@@ -65,9 +65,8 @@ def suspect(
 
 
 def _severity(actor: Actor, tag: str, group: _Group) -> Severity:
-    """A mere doubt keeps its own severity. A confirmed failure has at least its tag's."""
-    known = actor.policy.tags.get(tag)
-    return worst([*group.severities, *([known.severity] if known and group.telling else [])])
+    """A mere doubt keeps its own severity. A confirmed failure has its tag's, unless critical."""
+    return worst([*group.severities, actor.policy.severity_of([tag] if group.telling else [])])
 
 
 def _grouped(actor: Actor, entries: Sequence[Entry]) -> dict[tuple[int, str, str], _Group]:
@@ -85,7 +84,8 @@ def _grouped(actor: Actor, entries: Sequence[Entry]) -> dict[tuple[int, str, str
         for tag in tags:
             group = groups.setdefault((candidate_id, field_id, tag), _Group())
             group.signals += 1
-            group.severities.add(severity)
+            if kind not in CONFIRMING or severity == Severity.CRITICAL:
+                group.severities.add(severity)
             records = group.telling if kind in CONFIRMING else group.others
             if len(records) < MOST_SUSPECTS:
                 records.append(record_id)

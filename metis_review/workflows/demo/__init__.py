@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.crypto import salted_hmac
 
-from metis_review.accounts.actions import enrol
+from metis_review.accounts.actions import enrol, set_policy
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project, User
 from metis_review.assets import ASSETS
@@ -19,12 +19,16 @@ from metis_review.rules.authority import Role
 from metis_review.runs.access import access_candidate
 from metis_review.runs.actions.running import start_run
 from metis_review.runs.models import Run
+from metis_review.workflows.demo.example import answer_variants, stage_example
 from metis_review.workflows.demo.script import play_once
 from metis_review.workflows.projects import create_project
 from pipeline.rubric import Rubric
 
 SLUG = "demo"
 FIXTURES = ASSETS / "fixtures" / "demo"
+LABELS = FIXTURES / "labels.jsonl"
+# Few enough questions that one person can follow an escalation to its end in a sitting.
+SMALL_POLICY = {"escalations_at_once": 3, "slice_affected": 4, "slice_comparison": 4}
 
 PEOPLE = {
     "paralegal": (Role.PARALEGAL, "Answer questions blind, then see the machine's answer."),
@@ -53,6 +57,7 @@ def load_demo(wait_for_worker: Callable[[Actor], object]) -> list[Account]:
     accounts = [Account(name, purpose) for name, (_, purpose) in PEOPLE.items()]
     project = Project.objects.filter(slug=SLUG).first()
     operator = Actor.operator(project) if project else _create(accounts)
+    stage_example(operator, LABELS, wait_for_worker)
     runs = Run.objects.filter(project=operator.project)
     if not runs.filter(state=Run.State.DONE).exists():
         run = start_run(operator, access_candidate(operator, "local"))
@@ -60,7 +65,8 @@ def load_demo(wait_for_worker: Callable[[Actor], object]) -> list[Account]:
         run.refresh_from_db()
         if run.state == Run.State.HELD:
             raise BadInputError(f"The demo's agent could not run. {run.held_because}")
-    play_once(operator, FIXTURES / "labels.jsonl")
+    play_once(operator, LABELS)
+    answer_variants(operator, LABELS, wait_for_worker)
     return accounts
 
 
@@ -73,6 +79,7 @@ def _create(accounts: list[Account]) -> Actor:
         )
     operator = create_project(SLUG, read_yaml(FIXTURES / "rubric.yaml", Rubric.model_validate))
     import_records(operator, read_lines(FIXTURES / "records.jsonl", RecordLine))
+    set_policy(operator, operator.policy.model_copy(update=SMALL_POLICY), "Sized for a demo.")
     for account in accounts:
         enrol(operator, account.name, [PEOPLE[account.name][0]], account.password)
     return operator

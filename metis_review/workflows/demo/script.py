@@ -55,13 +55,17 @@ def play_once(operator: Actor, labels: Path) -> None:
     if Judgment.objects.filter(project=operator.project).exists():
         return
     players = [_player(operator, f"simulated-paralegal-{number}") for number in (1, 2)]
-    lines = [item[1] for item in read_lines(labels, LabelLine) if not isinstance(item, Rejection)]
+    lines = labels_in(labels)
     for situation, (count, scripts) in SCENES.items():
         cases = [line for line in lines if line.metadata.get("situation") == situation]
         for line in cases[-count:]:
             _play(operator, line, list(zip(players, scripts, strict=False)))
     for player in players:
         set_active(operator, player.reviewer, active=False)
+
+
+def labels_in(path: Path) -> list[LabelLine]:
+    return [item[1] for item in read_lines(path, LabelLine) if not isinstance(item, Rejection)]
 
 
 def _player(operator: Actor, name: str) -> Actor:

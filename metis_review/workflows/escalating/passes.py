@@ -82,8 +82,8 @@ def _start_the_next(actor: Actor, busy: set[int]) -> None:
 def _turn(inquiry: Inquiry) -> tuple[int, ...]:
     state = inquiry.state
     return (
-        -inquiry.candidate_id,
         -state.severity.rank,
+        -inquiry.candidate_id,
         -state.history,
         -inquiry.signals,
         inquiry.pk,

@@ -23,7 +23,7 @@ from metis_review.variants.access import readable_variants
 from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case, touched_gold
 from metis_review.workflows.views.desk import Desk
 from pipeline.rubric import Field, Rubric, Rule
-from pipeline.tags import DEFAULT_SEVERITY, Severity
+from pipeline.tags import Severity
 
 LISTED = 25
 
@@ -37,7 +37,7 @@ class RuleForm(Form):
     severity = forms.ChoiceField(
         label="Breaking it is of", choices=[(each.value, f"{each} severity") for each in Severity]
     )
-    tag = forms.ChoiceField(label="It guards against", choices=[(t, t) for t in DEFAULT_SEVERITY])
+    tag = forms.ChoiceField(label="It guards against")
     answers = forms.MultipleChoiceField(
         label="Ask again only where gold says",
         help_text="With none ticked, all gold on this field is asked again.",
@@ -76,6 +76,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
     definition = field_named(version.rubric, field)
     initial = {"based_on": version.number, "severity": Severity.HIGH, "tag": "rubric"}
     form = RuleForm(request.POST or None, initial=initial)
+    form.offer("tag", [(tag, tag) for tag in actor.policy.tags])
     form.offer("answers", [(label, label) for label in definition.labels])
     questions = _waiting(request, actor, definition)
     context: dict[str, Any] = {}

@@ -5,9 +5,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
-from metis_review.ledger.digests import digest
-
-EMPTY: tuple[object, ...] = (None, "", [], (), {}, 0)
+from metis_review.ledger.digests import row_digest
 
 
 class InsertOnly(models.Model):
@@ -35,10 +33,8 @@ class Attested(InsertOnly):
         abstract = True
 
     def digest(self) -> str:
-        """Empty columns are left out, so that adding one leaves old digests true."""
         columns = (field.attname for field in self._meta.concrete_fields)
-        values = ((column, getattr(self, column)) for column in columns)
-        return digest({column: value for column, value in values if value not in EMPTY})
+        return row_digest({column: getattr(self, column) for column in columns})
 
 
 class ActorKind(models.TextChoices):

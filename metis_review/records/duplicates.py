@@ -32,41 +32,44 @@ class Lookalikes:
         self._sketches = [self._sketch(text) for text in texts]
         self._stored = self._search(ignoring)
         self._compares_within = not ignoring
-        self._added: dict[int, Record] = {}
+        self._added: dict[int, Matter] = {}
         self._by_band: dict[int, list[int]] = defaultdict(list)
 
     def of(self, position: int) -> list[Matter]:
         sketch = self._sketches[position]
         earlier = {at for band in sketch.bands for at in self._by_band[band][:MOST_PER_BAND]}
         near = (at for at in earlier if are_near(sketch.shingles, self._sketches[at].shingles))
-        return [*self._stored[position], *(self._added[at].matter for at in near)]
+        return [*self._stored[position], *(self._added[at] for at in near)]
 
-    def add(self, position: int, record: Record) -> None:
-        self._added[position] = record
+    def add(self, position: int, matter: Matter) -> None:
+        self._added[position] = matter
         for band in self._sketches[position].bands if self._compares_within else ():
             self._by_band[band].append(position)
 
-    def save(self) -> None:
-        """Once the added records have their ids."""
-        self._insert((record, self._sketches[at]) for at, record in self._added.items())
+    def save(self, record_ids: Sequence[int]) -> None:
+        """With the ids that the added records were given, in order."""
+        added = zip(record_ids, self._added.items(), strict=True)
+        self._insert((pk, matter.pk, self._sketches[at]) for pk, (at, matter) in added)
 
     def _sketch(self, text: str) -> Sketch:
         return Sketch(of := shingles(text), bands(of, self._project_id))
 
     def _search(self, ignoring: str) -> dict[int, list[Matter]]:
         wanted = [(at, band) for at, sketch in enumerate(self._sketches) for band in sketch.bands]
+        found: dict[int, list[Matter]] = defaultdict(list)
+        if not wanted:
+            return found
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT record_id, array_agg(DISTINCT at) "
                 "FROM unnest(%s::integer[], %s::bigint[]) AS wanted (at, band), LATERAL "
                 f"(SELECT record_id FROM {Band._meta.db_table} WHERE value = band "
                 "ORDER BY record_id LIMIT %s) AS sharing GROUP BY record_id",
-                [[at for at, _ in wanted], [band for _, band in wanted], MOST_PER_BAND],
+                [*map(_array, zip(*wanted, strict=True)), MOST_PER_BAND],
             )
             positions = dict(cursor.fetchall())
         records = Record.objects.filter(project_id=self._project_id, pk__in=positions)
         records = records.exclude(matter__partition=ignoring).select_related("matter")
-        found = defaultdict(list)
         for record in records.only("text", "matter").iterator(BATCH):
             stored = shingles(record.text)
             for at in positions[record.pk]:
@@ -79,17 +82,22 @@ class Lookalikes:
         real = Record.objects.filter(project_id=self._project_id, synthetic=False)
         real, reached = real.only("text", "matter_id").order_by("id"), mark.record_id
         while batch := list(real.filter(pk__gt=reached)[:BATCH]):
-            self._insert((record, self._sketch(record.text)) for record in batch)
+            self._insert((each.pk, each.matter_id, self._sketch(each.text)) for each in batch)
             reached = batch[-1].pk
 
-    def _insert(self, sketched: Iterable[tuple[Record, Sketch]]) -> None:
-        rows = [(band, r.pk, r.matter_id) for r, sketch in sketched for band in sketch.bands]
+    def _insert(self, sketched: Iterable[tuple[int, int, Sketch]]) -> None:
+        rows = [(band, pk, matter) for pk, matter, sketch in sketched for band in sketch.bands]
         if not rows:
             return
-        with connection.cursor() as cursor:  # three times as quick as making model instances
+        with connection.cursor() as cursor:
             cursor.execute(
                 f"INSERT INTO {Band._meta.db_table} (value, record_id, matter_id) "
                 "SELECT * FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[])",
-                [list(column) for column in zip(*rows, strict=True)],
+                [_array(column) for column in zip(*rows, strict=True)],
             )
         BandedUpTo.objects.filter(project_id=self._project_id).update(record_id=rows[-1][1])
+
+
+def _array(numbers: Iterable[int]) -> str:
+    """Several times as quick as the driver's way, which looks at the type of each item."""
+    return f"{{{','.join(map(str, numbers))}}}"

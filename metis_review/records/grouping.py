@@ -1,5 +1,6 @@
 """What counts as one matter, and which matters are known to depend on each other."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -60,6 +61,16 @@ class Grouping:
                 f"{quoted(self.by)} must name its matter, in up to {LONGEST_NAME} characters"
             )
         return key
+
+
+def check_spelling(matter: str, seen: dict[str, str]) -> None:
+    """A slip of the hand would split one matter in two, and a draw might seal only one half."""
+    plainly = " ".join(unicodedata.normalize("NFKC", matter).casefold().split()).rstrip(".")
+    if (first := seen.setdefault(plainly, matter)) != matter:
+        raise BadInputError(
+            f"its matter {quoted(matter)} is also spelt {quoted(first)}; spell both alike, "
+            "or if they are two matters, give them names that differ more"
+        )
 
 
 def _cell(line: RecordLine, column: str) -> str:

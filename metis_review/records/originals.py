@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from metis_review.formats import lines
-from metis_review.records.models import Original, Record
+from metis_review.records.models import Matter, Original
 
 
 class Shelf:
@@ -24,12 +24,12 @@ class Shelf:
         for name in self._added if error_type else ():
             default_storage.delete(name)
 
-    def keep(self, record: Record, file: lines.Original) -> Original:
+    def keep(self, matter: Matter, record_id: int, file: lines.Original) -> Original:
         """Stores the bytes, and gives the row that is still to be saved."""
         original = Original(
-            project_id=record.project_id,
-            matter_id=record.matter_id,
-            record=record,
+            project_id=matter.project_id,
+            matter_id=matter.pk,
+            record_id=record_id,
             name=file.name,
             media_type=file.media_type,
             size=len(file.content),

@@ -32,9 +32,9 @@ class Placement:
     def __init__(self, partition: Partition) -> None:
         self.partition = partition
 
-    def new_matter(self, matter: Matter) -> Matter:
-        matter.partition = self.partition.value
-        return matter
+    def new_matter(self, project_id: int, kind: str) -> Matter:
+        """What every new matter is, but for its key."""
+        return Matter(project_id=project_id, kind=kind, partition=self.partition.value)
 
     def accepts(self, matter: Matter) -> bool:
         return matter.partition == self.partition
@@ -61,9 +61,9 @@ class DrawnPlacement(Placement):
         # It holds the keys of open matters, and for each partition a tuple that no key equals.
         self._groups = DisjointSet([(each.value,) for each in Partition])
 
-    def new_matter(self, matter: Matter) -> Matter:
-        matter.partition, matter.sealing = Partition.SEALED.value, self.sealing
-        return matter
+    def new_matter(self, project_id: int, kind: str) -> Matter:
+        sealed = {"partition": Partition.SEALED.value, "sealing_id": self.sealing.pk}
+        return Matter(project_id=project_id, kind=kind, **sealed)
 
     def accepts(self, matter: Matter) -> bool:
         return matter.partition in (self.partition, Partition.SEALED)
@@ -80,7 +80,9 @@ class DrawnPlacement(Placement):
         placed: dict[str, list[str]] = {each.value: [] for each in Partition}
         groups: dict[Hashable, list[str]] = {}
         for key in keys:
-            if settled := self._settled_in(key):
+            if key not in self._groups:  # it depends on nothing
+                groups[key] = [key]
+            elif settled := self._settled_in(key):
                 placed[settled].append(key)
             else:
                 groups.setdefault(self._groups[key], []).append(key)

@@ -1,24 +1,48 @@
 """One import of records, batch by batch. It runs in custody, under the import lock."""
 
+import uuid
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any, NamedTuple
 
+from django.db import connection
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.copying import blank_row, copy_in, ids_with_keys
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import RecordLine, Rejection
 from metis_review.ledger.coverage import Coverage
+from metis_review.ledger.digests import row_digest
 from metis_review.records.access import walled_matters
 from metis_review.records.duplicates import Lookalikes
-from metis_review.records.grouping import Grouping
+from metis_review.records.grouping import Grouping, check_spelling
 from metis_review.records.importing import MOST_REJECTIONS, ImportReport
 from metis_review.records.models import Matter, Original, Partition, Record, Tie
 from metis_review.records.originals import Shelf
 from metis_review.records.placement import DrawnPlacement, Placement
 
 CONTENT = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metadata")
+
+
+class Arrival(NamedTuple):
+    """A record that is about to be stored."""
+
+    line: RecordLine
+    matter: Matter
+    supersedes: Record | None
+
+    def columns(self) -> dict[str, Any]:
+        line, earlier = self.line, self.supersedes
+        columns = {name: getattr(line, name) for name in CONTENT}
+        columns.update(key=line.id, matter_id=self.matter.pk, salt=uuid.uuid4())
+        if earlier:
+            columns.update(supersedes_id=earlier.pk, version=earlier.version + 1)
+        if file := line.original:
+            columns["page_starts"] = list(file.page_starts) or None
+            columns["scanned_pages"] = list(file.scanned_pages) or None
+        return columns
 
 
 @dataclass
@@ -33,49 +57,53 @@ class RecordStore:
     found_ties: bool = False
 
     def __call__(self, batch: list[tuple[str, RecordLine]], report: ImportReport) -> None:
-        project, lines = self.actor.project, [line for _, line in batch]
-        earlier = Record.objects.filter(project=project, key__in=[line.id for line in lines])
+        project_id, lines = self.actor.project_id, [line for _, line in batch]
+        earlier = Record.objects.filter(
+            pk__in=ids_with_keys(Record, project_id, {each.id for each in lines})
+        )
         known = {row.key: row for row in earlier.select_related("matter").order_by("version")}
-        keys = {line.matter or line.id for line in lines}
-        matters = {m.key: m for m in Matter.objects.filter(project=project, key__in=keys)}
+        ids = ids_with_keys(Matter, project_id, {line.matter or line.id for line in lines})
+        matters = {matter.key: matter for matter in Matter.objects.filter(pk__in=ids)}
         tied = self._tied({self.grouping.tie_of(line) for line in lines} - {""})
         lookalikes = self._lookalikes(lines)
 
-        new: list[tuple[Record, RecordLine]] = []
+        new: dict[str, Arrival] = {}
         ties: list[tuple[Matter, str]] = []
+        spellings: dict[str, str] = {}
         for position, (where, line) in enumerate(batch):
             with report.line(where):
+                if line.matter and line.matter != line.id:
+                    check_spelling(line.matter, spellings)
                 matter = self._matter(matters, line.matter or line.id)
-                record = self._unless_unchanged(line, matter, known.get(line.id))
+                before = new.get(line.id) or known.get(line.id)
+                is_new = before is None or self._is_new_version(line, matter, before)
                 tie = self.grouping.tie_of(line)
-                copies = lookalikes.of(position) if lookalikes and record else []
-                self._place(matter, tied.get(tie), copies)
+                copies = lookalikes.of(position) if lookalikes and is_new else []
+                if tie or copies:
+                    ties += self._tie(matter, tie, tied, copies)
                 matters[matter.key] = matter
-                if tie:
-                    tied.setdefault(tie, matter)
-                    ties.append((matter, tie))
-                if other := next((m for m in copies if m.key != matter.key), None):
-                    ties += [(m, Tie.COPIES + other.key) for m in (matter, *copies)]
-                if record is None:
+                if not is_new:
                     report.unchanged += 1
                     continue
-                known[line.id] = record
-                new.append((record, line))
+                new[line.id] = Arrival(line, matter, known.get(line.id))
                 if lookalikes:
-                    lookalikes.add(position, record)
-                if len(report.warnings) < MOST_REJECTIONS:
+                    lookalikes.add(position, matter)
+                if line.original and len(report.warnings) < MOST_REJECTIONS:
                     report.warnings += [Rejection(where, text) for text in _warnings(line)]
 
-        Matter.objects.bulk_create(matter for matter in matters.values() if matter.pk is None)
-        self._save(new, ties)
+        _save_matters([matter for matter in matters.values() if matter.pk is None])
+        record_ids = self._save(list(new.values()), ties)
         if lookalikes:
-            lookalikes.save()
+            lookalikes.save(record_ids)
+        connection.check_constraints()  # or PostgreSQL would hold every check until the commit
         report.added += len(new)
 
     def _matter(self, matters: dict[str, Matter], key: str) -> Matter:
-        matter = matters.get(key) or self.placement.new_matter(
-            Matter(project_id=self.actor.project_id, key=key, kind=self.grouping.matter_kind)
-        )
+        if key not in matters:
+            matter = Matter(*self._new_matter)
+            matter.key = key
+            return matter
+        matter = matters[key]
         if matter.pk in walled_matters(self.actor):
             raise BadInputError(f"You are screened from the matter “{key}”.")
         if not self.placement.accepts(matter):
@@ -87,30 +115,42 @@ class RecordStore:
             )
         return matter
 
-    def _unless_unchanged(
-        self, line: RecordLine, matter: Matter, earlier: Record | None
-    ) -> Record | None:
-        content = {name: getattr(line, name) for name in CONTENT}
-        if earlier:
-            if earlier.matter.key != matter.key:  # the rest may be sealed, so say nothing of it
-                raise BadInputError(
-                    f"The record “{line.id}” already exists in another matter. "
-                    "Group it as before, or give this one a new id."
-                )
-            changed = [name for name, value in content.items() if getattr(earlier, name) != value]
-            if not changed:
-                return None
-            is_repeated = earlier.created_at >= self.started
-            if is_repeated or earlier.synthetic or not self.new_version:
-                raise BadInputError(
-                    f"The record “{line.id}” already exists with another {changed[0]}. Give this "
-                    f"one a new id{'' if is_repeated else ', or import it as a new version'}."
-                )
-            content |= {"supersedes": earlier, "version": earlier.version + 1}
-        if file := line.original:
-            content["page_starts"] = list(file.page_starts) or None
-            content["scanned_pages"] = list(file.scanned_pages) or None
-        return Record(project_id=matter.project_id, matter=matter, key=line.id, **content)
+    @cached_property
+    def _new_matter(self) -> list[Any]:
+        """Its columns in order, from which a model is made three times as quickly as by name."""
+        matter = self.placement.new_matter(self.actor.project_id, self.grouping.matter_kind)
+        return [getattr(matter, field.attname) for field in Matter._meta.concrete_fields]
+
+    def _is_new_version(self, line: RecordLine, matter: Matter, earlier: Record | Arrival) -> bool:
+        """False if nothing has changed."""
+        if earlier.matter.key != matter.key:  # the rest may be sealed, so say nothing of it
+            raise BadInputError(
+                f"The record “{line.id}” already exists in another matter. "
+                "Group it as before, or give this one a new id."
+            )
+        old = earlier if isinstance(earlier, Record) else earlier.line
+        changed = [name for name in CONTENT if getattr(old, name) != getattr(line, name)]
+        if not changed:
+            return False
+        was_here = isinstance(old, Record) and old.created_at < self.started and not old.synthetic
+        if not (was_here and self.new_version):
+            raise BadInputError(
+                f"The record “{line.id}” already exists with another {changed[0]}. Give this "
+                f"one a new id{', or import it as a new version' if was_here else ''}."
+            )
+        return True
+
+    def _tie(
+        self, matter: Matter, name: str, tied: dict[str, Matter], copies: list[Matter]
+    ) -> list[tuple[Matter, str]]:
+        self._place(matter, tied.get(name), copies)
+        ties = []
+        if name:
+            tied.setdefault(name, matter)
+            ties.append((matter, name))
+        if other := next((each for each in copies if each.key != matter.key), None):
+            ties += [(each, Tie.COPIES + other.key) for each in (matter, *copies)]
+        return ties
 
     def _place(self, matter: Matter, tied: Matter | None, copies: list[Matter]) -> None:
         """The messages name no other matter and quote no text: either may be sealed."""
@@ -149,14 +189,28 @@ class RecordStore:
         others = [each for each in Partition if each != self.placement.partition]
         return Matter.objects.filter(project=self.actor.project, partition__in=others).exists()
 
-    def _save(self, new: list[tuple[Record, RecordLine]], ties: list[tuple[Matter, str]]) -> None:
-        self.coverage.add(Record.objects.bulk_create(record for record, _ in new))
-        files = [self.shelf.keep(record, line.original) for record, line in new if line.original]
+    def _save(self, new: list[Arrival], ties: list[tuple[Matter, str]]) -> list[int]:
+        blank = blank_row(Record) | {"project_id": self.actor.project_id}
+        rows = [blank | arrival.columns() for arrival in new]
+        ids, files, table = copy_in(Record, rows), [], Record._meta.label_lower
+        for record_id, row, (line, matter, _) in zip(ids, rows, new, strict=True):
+            row["id"] = record_id
+            self.coverage.add_digest(table, record_id, row_digest(row))
+            if file := line.original:
+                files.append(self.shelf.keep(matter, record_id, file))
         self.coverage.add(Original.objects.bulk_create(files))
         Tie.objects.bulk_create(
             (Tie(project=self.actor.project, matter=matter, name=name) for matter, name in ties),
             ignore_conflicts=True,
         )
+        return ids
+
+
+def _save_matters(matters: list[Matter]) -> None:
+    columns = list(blank_row(Matter))
+    rows = [{column: getattr(matter, column) for column in columns} for matter in matters]
+    for matter, matter_id in zip(matters, copy_in(Matter, rows), strict=True):
+        matter.pk = matter_id
 
 
 def _warnings(line: RecordLine) -> list[str]:

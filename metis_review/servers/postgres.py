@@ -25,6 +25,8 @@ SETTINGS = {
     "timezone": "UTC",
     # Compiling takes longer than any of our queries.
     "jit": "off",
+    # The default method would take a third of an import's time.
+    "default_toast_compression": "lz4",
     # Frees the locks of a client that was killed in the middle of a query.
     "client_connection_check_interval": "1s",
     # A failed statement, and the row that it failed on, may quote a record.

@@ -177,3 +177,9 @@ def test_a_matter_is_what_the_team_chooses(firm, by, matter):
 def test_a_record_that_cannot_be_grouped_is_rejected(firm, by):
     with pytest.raises(ImportRefusedError, match="line 1"):
         bring(firm, rows("a"), grouping=Grouping(by=by))
+
+
+@pytest.mark.parametrize("slip", ["ACME LTD", "Acme Ltd.", "Acme  Ltd", "Ａcme Ltd"])
+def test_two_spellings_of_one_matter_are_not_drawn_apart(firm, slip):
+    with pytest.raises(ImportRefusedError, match="is also spelt “Acme Ltd”"):
+        bring(firm, rows("a", matter="Acme Ltd") + rows("b", matter=slip), share=0.5)

@@ -100,7 +100,7 @@ class RecordStore:
 
     def _matter(self, matters: dict[str, Matter], key: str) -> Matter:
         if key not in matters:
-            matter = Matter(*self._new_matter)
+            matter = Matter(*self._new_matter)  # type: ignore[misc]
             matter.key = key
             return matter
         matter = matters[key]

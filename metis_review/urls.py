@@ -17,6 +17,9 @@ in_project = [
     path("", include("metis_review.priorities.urls")),
     path("", include("metis_review.study.urls")),
     path("", include("metis_review.escalations.urls")),
+    path("", include("metis_review.audits.urls")),
+    path("", include("metis_review.admission.urls")),
+    path("", include("metis_review.releases.urls")),
     path("", include("metis_review.reports.urls")),
     path("", include("metis_review.workflows.urls")),
 ]

@@ -11,6 +11,7 @@ from metis_review.cli import (
     manifests,
     other_tools,
     projects,
+    releases,
     reports,
     runs,
     servers,
@@ -50,6 +51,7 @@ _group("project", "Create projects.", create=projects.create)
 _group("user", "Add people.", add=projects.add_user)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)
 _group("judge", "Register and run judges.", add=runs.add_judge, run=runs.run_judge)
+_group("release", "Check releases.", check=releases.check)
 _group("ledger", "Check the ledger.", verify=reports.verify_ledger)
 _group(
     "import",

@@ -7,13 +7,18 @@ from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain
+from metis_review.admission.evaluator import evaluate_batch
+from metis_review.audits.actions.auditing import draw_audit
 from metis_review.escalations.actions.waking import wake_the_quiet
 from metis_review.intake import processing
+from metis_review.releases import evaluator
+from metis_review.releases.webhook import deliver_notice
 from metis_review.reports.figures import count_figures
 from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
+from metis_review.workflows.announcing import announce_holds
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
 from metis_review.workflows.escalating.passes import escalate
@@ -32,7 +37,13 @@ def _as_system(work: Callable[..., None]) -> Callable[..., None]:
 HANDLERS: dict[str, Callable[..., None]] = {
     "check_chain": _as_system(check_chain),
     "count_figures": _as_system(count_figures),
+    "deliver_notice": _as_system(deliver_notice),
+    "draw_audit": _as_system(draw_audit),
     "escalate": _as_system(escalate),
+    "evaluate_audit": _as_system(evaluator.evaluate_audit),
+    "evaluate_batch": _as_system(evaluate_batch),
+    "evaluate_regression": _as_system(evaluator.evaluate_regression),
+    "evaluate_rehearsal": _as_system(evaluator.evaluate_rehearsal),
     "examine": _as_system(examine),
     "import": processing.import_upload,
     "survey": processing.survey_upload,
@@ -40,13 +51,27 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "index_matters": _as_system(index_matters),
     "reorder": _as_system(reorder),
     "study": _as_system(run_study),
+    "issue_manifest": _as_system(evaluator.issue_manifest),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
     "tally": _as_system(count_tally),
 }
 
 # These can take minutes, so the worker goes on with other work meanwhile.
-LENGTHY = {"count_figures", "escalate", "import", "run", "study", "survey", "tally"}
+LENGTHY = {
+    "count_figures",
+    "deliver_notice",
+    "draw_audit",
+    "evaluate_batch",
+    "evaluate_regression",
+    "evaluate_rehearsal",
+    "escalate",
+    "import",
+    "run",
+    "study",
+    "survey",
+    "tally",
+}
 
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [
@@ -55,4 +80,5 @@ PERIODIC: list[Callable[[], None]] = [
     wake_the_quiet,
     processing.clear_abandoned,
     index_new_decisions,
+    announce_holds,
 ]

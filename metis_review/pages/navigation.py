@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from metis_review.accounts.actor import Actor
 from metis_review.pages.gate import url_for
-from metis_review.rules.authority import JUDGING, Action
+from metis_review.rules.authority import JUDGING, READS_RELEASES, Action
 
 # For each section, its tabs as (label, URL name, any of these actions). A page whose address
 # lies under a tab's belongs to that tab.
@@ -47,6 +47,13 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Queue": [
         ("Order", "queue_order", {Action.READ_RESULTS, Action.MANAGE_POLICY}),
         ("Studies", "studies", {Action.STUDY}),
+    ],
+    "Release": [
+        ("Releases", "releases", set(READS_RELEASES)),
+        ("Development check", "development_check", set(READS_RELEASES)),
+        ("Plan", "plan", set(READS_RELEASES)),
+        ("Custody", "custody", {Action.SEAL}),
+        ("Audits", "audits", set(READS_RELEASES)),
     ],
     "Team": [
         ("People", "people", {Action.MANAGE_PEOPLE}),

@@ -51,6 +51,12 @@ def dollars(amount: float | None) -> str:
 
 
 @register.filter
+def in_100(share: float) -> str:
+    """A share as so many in 100, without a needless decimal."""
+    return f"{round(share * 100, 1 if abs(share) >= 0.001 else 2) + 0:g}"
+
+
+@register.filter
 def lookup(mapping: dict[Any, Any], key: object) -> Any:
     return mapping.get(key, key)
 

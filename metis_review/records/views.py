@@ -7,6 +7,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.formats.pages import render_page
 from metis_review.pages.gate import page
 from metis_review.records.access import access_original, access_record
+from metis_review.records.models import Original
 from metis_review.records.originals import open_original
 from metis_review.records.typesetting import typeset
 from metis_review.rules.authority import JUDGING, Action
@@ -33,8 +34,11 @@ def original(request: HttpRequest, actor: Actor, record_id: int) -> FileResponse
 
 @page(Action.READ_RECORDS, *JUDGING)
 def page_picture(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
+    return picture_of(request, access_original(actor, record_id))
+
+
+def picture_of(request: HttpRequest, found: Original) -> HttpResponse:
     """The browser says what to mark, so the picture tells nothing that its page did not."""
-    found = access_original(actor, record_id)
     page_starts, number = found.record.page_starts or [], request.GET.get("number", "")
     if number not in map(str, range(1, len(page_starts) + 1)):
         raise Http404

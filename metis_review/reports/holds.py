@@ -10,6 +10,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
 from metis_review.escalations.queries import inquiries
 from metis_review.pages.gate import url_for
+from metis_review.releases.attention import blocked
 from metis_review.reviews.models import Lane, Slot
 from metis_review.reviews.queries import open_questions
 from metis_review.reviews.routing import team_grants
@@ -42,7 +43,9 @@ def holds(actor: Actor) -> list[Hold]:
     """The project's, whoever asks. They give counts, and never name a case."""
     system = Actor.system(actor.project)
     return [
-        hold for find in (_escalations, _no_reviewer, _waiting, _machines) for hold in find(system)
+        hold
+        for find in (_escalations, _no_reviewer, _waiting, _machines, _releases)
+        for hold in find(system)
     ]
 
 
@@ -116,6 +119,10 @@ def _machines(actor: Actor) -> Iterator[Hold]:
             Action.RUN,
             url_for(actor, "runs"),
         )
+
+
+def _releases(actor: Actor) -> Iterator[Hold]:
+    return (Hold(*each) for each in blocked(actor))
 
 
 def _questions(count: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from metis_review.accounts.actor import Actor
 from metis_review.escalations import steps as escalations
 from metis_review.pages.steps import Step
+from metis_review.releases import attention
 from metis_review.reports import first_steps, oversight
 from metis_review.rules.authority import Action
 from metis_review.variants.steps import approval_steps
@@ -17,6 +18,10 @@ SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = [
     (Action.RUN, escalations.history_touched),
     (Action.RUN, escalations.to_repair),
     (Action.SET_BOUNDARY, approval_steps),
+    (Action.VERIFY, attention.labelling_steps),
+    (Action.RELEASE, attention.release_steps),
+    (Action.SEAL, attention.custody_steps),
+    (Action.AUDIT, attention.audit_steps),
     (Action.MANAGE_PEOPLE, oversight.team_steps),
     (Action.READ_LEDGER, oversight.ledger_steps),
 ]

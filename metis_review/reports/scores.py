@@ -12,9 +12,9 @@ from metis_review.decisions.models import Standing
 from metis_review.gold.models import GoldVersion, ModelLabel
 from metis_review.records.models import Partition, Record
 from metis_review.records.queries import project_records
+from metis_review.runs.grading import is_right
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
-from pipeline.contracts import Outcome
 from pipeline.rubric import Field, Rubric
 
 BATCH = 2000
@@ -35,10 +35,9 @@ def score(field: Field, gold: GoldVersion | ModelLabel, attempt: Attempt | None)
         return Score(gold.standing)
     if attempt is None:
         return Score.NOT_RUN
-    if attempt.answered:
-        return Score.RIGHT if field.allows(gold.allowed, attempt.label) else Score.WRONG
-    may_abstain = attempt.outcome == Outcome.ABSTAINED and field.abstention in gold.allowed
-    return Score.RIGHT if may_abstain else Score.NO_ANSWER
+    if is_right(field, gold.allowed, attempt):
+        return Score.RIGHT
+    return Score.WRONG if attempt.answered else Score.NO_ANSWER
 
 
 def declared_set(actor: Actor) -> QuerySet[Record]:

@@ -31,6 +31,8 @@ class Action(StrEnum):
     FREEZE_GOLD = "freeze_gold"
     IMPORT_RECORDS = "import_records"
     SEAL = "seal"
+    AUDIT = "audit"
+    RELEASE = "release"
     RUN = "run"
     STUDY = "study"
     READ_RECORDS = "read_records"
@@ -56,7 +58,9 @@ PHRASES = {
     Action.IMPORT_LABELS: "import people's labels as gold",
     Action.FREEZE_GOLD: "take a snapshot of gold",
     Action.IMPORT_RECORDS: "import records",
-    Action.SEAL: "seal matters",
+    Action.SEAL: "seal matters and run admission",
+    Action.AUDIT: "draw and close audits",
+    Action.RELEASE: "register a plan, sign off or revoke a release",
     Action.RUN: "register and run candidates",
     Action.STUDY: "run and read studies of the queue",
     Action.READ_RECORDS: "read records",
@@ -72,7 +76,21 @@ JUDGING = frozenset(
     {Action.VERIFY, Action.SECOND, Action.APPLY_RULE, Action.ADJUDICATE, Action.SET_BOUNDARY}
 )
 # No matrix can give these to the people whose work is being judged.
-NEVER_FOR_DEVELOPERS = JUDGING | {Action.IMPORT_LABELS, Action.SEAL, Action.MANAGE_POLICY}
+NEVER_FOR_DEVELOPERS = JUDGING | {
+    Action.IMPORT_LABELS,
+    Action.SEAL,
+    Action.AUDIT,
+    Action.RELEASE,
+    Action.MANAGE_POLICY,
+}
+# Any of these opens the pages of releases and audits, which hold only aggregates.
+READS_RELEASES = (
+    Action.READ_RESULTS,
+    Action.READ_LEDGER,
+    Action.SEAL,
+    Action.AUDIT,
+    Action.RELEASE,
+)
 
 
 @dataclass(frozen=True)
@@ -162,10 +180,11 @@ DEFAULT_MATRIX = (
     *_grants(Role.PARALEGAL, Action.SECOND, Action.ASK, *_READING),
     *_grants(Role.ATTORNEY, *sorted(JUDGING), Action.ASK, *_READING),
     *_grants(Role.ATTORNEY, Action.IMPORT_LABELS, Action.FREEZE_GOLD),
+    *_grants(Role.ATTORNEY, Action.AUDIT, Action.RELEASE),
     *_grants(Role.DEVELOPER, Action.RUN, Action.IMPORT_RECORDS, Action.ASK, *_READING),
     *_grants(Role.ATTORNEY, Action.STUDY),
     *_grants(Role.DEVELOPER, Action.STUDY),
-    *_grants(Role.CUSTODIAN, Action.IMPORT_RECORDS, Action.SEAL, Action.READ_RECORDS),
+    *_grants(Role.CUSTODIAN, Action.IMPORT_RECORDS, Action.SEAL, Action.AUDIT, Action.READ_RECORDS),
     *_grants(Role.ADMIN, Action.MANAGE_PEOPLE, Action.MANAGE_POLICY),
     *_grants(Role.AUDITOR, Action.READ_DECISIONS, Action.READ_LEDGER),
 )

@@ -149,6 +149,16 @@ class Policy(pydantic.BaseModel):
         description="One a line: the model's name, then US dollars for a million tokens read and "
         "for a million written. Budgets rest on these, so check them with your provider.",
     )
+    webhook_url: str = Field(
+        default="",
+        title="Address that is told of holds and revocations",
+        description="It gets signed notices, which hold no record. Leave it empty for none.",
+    )
+
+    @pydantic.field_validator("webhook_url")
+    @classmethod
+    def _is_a_web_address(cls, address: str) -> str:
+        return address and str(pydantic.HttpUrl(address))
 
     @pydantic.field_validator("failure_tags")
     @classmethod

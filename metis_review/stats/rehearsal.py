@@ -1,6 +1,8 @@
 """What an admission would need, worked out from development data before a batch is spent."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from metis_review.stats import betting
 from metis_review.stats.designs import Kind, NoDesignError
@@ -71,3 +73,38 @@ def rehearse(
         matters_needed=int(suffices.argmax()) + 1 if suffices.any() else None,
         cases_per_matter=labelled / len(known),
     )
+
+
+class Requirement(NamedTuple):
+    part: Sample  # a slice of the development sample
+    limit: float
+    least_matters: int
+    needs_bound: bool
+
+
+def chance_of_slices(
+    development: Sample,
+    required: Iterable[Requirement],
+    alpha: float,
+    matters: int,
+    *,
+    record_cap: int | None = None,
+    seed: int = 0,
+) -> float:
+    """That every slice meets its requirement on one and the same batch."""
+    import numpy as np
+
+    places = {m[0].unit.matter: place for place, m in enumerate(development.by_matter())}
+    picked = np.random.default_rng(seed).integers(len(places), size=(TRIALS, matters))
+    passing = np.ones(TRIALS, dtype=bool)
+    for part, limit, least_matters, needs_bound in required:
+        known = np.zeros((len(places), 3))
+        for matter, term in zip(part.by_matter(), terms(part, record_cap), strict=True):
+            known[places[matter[0].unit.matter]] = term
+        _, worst, sizes = (column[picked] for column in known.T)
+        passing &= (sizes > 0).sum(axis=1) >= least_matters
+        if needs_bound:
+            passing &= betting.log_wealth(worst, limit, sizes=sizes)[:, -1] >= betting.enough(alpha)
+        else:
+            passing &= ((worst - limit) * sizes).sum(axis=1) <= 0
+    return float(passing.mean())

@@ -20,6 +20,7 @@ from metis_review.runs.access import access_candidate
 from metis_review.runs.actions.running import start_run
 from metis_review.runs.models import Run
 from metis_review.workflows.demo.example import answer_variants, stage_example
+from metis_review.workflows.demo.releasing import prepare_release
 from metis_review.workflows.demo.script import play_once
 from metis_review.workflows.projects import create_project
 from pipeline.rubric import Rubric
@@ -35,7 +36,7 @@ PEOPLE = {
     "second-paralegal": (Role.PARALEGAL, "Give second opinions."),
     "attorney": (Role.ATTORNEY, "Adjudicate disputes and word a rule."),
     "developer": (Role.DEVELOPER, "Follow the run step by step, and try another version."),
-    "custodian": (Role.CUSTODIAN, "Import and seal matters."),
+    "custodian": (Role.CUSTODIAN, "Draw a sealed batch, and commit it to a candidate."),
     "admin": (Role.ADMIN, "Edit the authority matrix, invite people, see the team's figures."),
     "auditor": (Role.AUDITOR, "Read the decisions and verify the ledger."),
 }
@@ -80,6 +81,7 @@ def _create(accounts: list[Account]) -> Actor:
     operator = create_project(SLUG, read_yaml(FIXTURES / "rubric.yaml", Rubric.model_validate))
     import_records(operator, read_lines(FIXTURES / "records.jsonl", RecordLine))
     set_policy(operator, operator.policy.model_copy(update=SMALL_POLICY), "Sized for a demo.")
+    prepare_release(operator, FIXTURES)
     for account in accounts:
         enrol(operator, account.name, [PEOPLE[account.name][0]], account.password)
     return operator

@@ -15,6 +15,7 @@ from metis_review.gold.models import GoldVersion
 from metis_review.pages.forms import filters
 from metis_review.pages.gate import go_to, is_htmx, url_for
 from metis_review.records.typesetting import typeset
+from metis_review.releases.attention import labelling_steps
 from metis_review.reviews import queries
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
@@ -143,4 +144,5 @@ def _nothing_left(
         )
         return go_to(request, url)
     context = {"waiting": waiting_for(actor), "out_of_time": not queries.minutes_left(actor)}
-    return render(request, "review/nothing_left.html", context)
+    steps = list(labelling_steps(actor))
+    return render(request, "review/nothing_left.html", context | {"steps": steps})

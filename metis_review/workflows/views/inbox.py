@@ -6,6 +6,7 @@ from django.utils import timezone
 from metis_review.accounts.actor import Actor
 from metis_review.pages.gate import page, url_for
 from metis_review.records.access import visible
+from metis_review.releases.attention import labelling_steps
 from metis_review.reviews import queries
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
@@ -24,6 +25,7 @@ def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
     drafts = Draft.objects.filter(~Exists(postponed.filter(question=OuterRef("question"))), **mine)
     context = {
         "waiting": waiting_for(actor),
+        "steps": list(labelling_steps(actor)),
         "minutes_left": queries.minutes_left(actor),
         "field_names": field_names(actor),
     } | {

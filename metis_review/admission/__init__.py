@@ -1,0 +1,1 @@
+"""Release plans, sealed batches, and the one comparison that each batch allows."""

@@ -1,0 +1,135 @@
+"""The custodian's work on a batch before it is spent, and after."""
+
+import random
+import secrets
+from collections.abc import Collection
+
+from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Membership
+from metis_review.accounts.queries import team
+from metis_review.admission import queries
+from metis_review.admission.models import Batch, BatchMatter, Retirement
+from metis_review.admission.terms import MOST_MATTERS
+from metis_review.audits.actions import labelling
+from metis_review.audits.models import DrawnCase, Labelling
+from metis_review.database import locks
+from metis_review.database.custody import custody
+from metis_review.errors import BadInputError
+from metis_review.ledger.recording import action, record
+from metis_review.records.importing import owe_examination
+from metis_review.records.models import Matter, Partition
+from metis_review.records.queries import project_records
+from metis_review.rubrics.models import RubricVersion
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action, Role
+from metis_review.search.indexing import index_released
+from pipeline.rubric import Rubric
+
+MOST_CASES = 50_000
+
+
+@action
+def form_batch(actor: Actor, matters: int, attestation: str, *, was_exposed: bool = False) -> Batch:
+    """Draws sealed matters at random, so that nobody picks the ones that a candidate will meet."""
+    actor.require(Action.SEAL)
+    if not attestation.strip():
+        raise BadInputError("Say who has seen these matters before, even if nobody has.")
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    with custody():
+        pool = list(queries.unbatched_matters(actor).order_by("id").values_list("id", flat=True))
+        if not 1 <= matters <= min(len(pool), MOST_MATTERS):
+            raise BadInputError(
+                f"A batch takes from 1 to {MOST_MATTERS:,} matters, and {len(pool):,} sealed ones "
+                "are in no batch yet. Ask for fewer, or seal more when you import records."
+            )
+        batch = Batch.objects.create(
+            project=actor.project,
+            author_id=actor.user_id,
+            number=queries.batches(actor).count() + 1,
+            labelling=Labelling.objects.create(project=actor.project, sealed=True),
+            seed=secrets.randbelow(10**12),
+            matters=matters,
+            attestation=attestation.strip(),
+            was_exposed=was_exposed,
+        )
+        members = BatchMatter.objects.bulk_create(
+            BatchMatter(project=actor.project, matter_id=matter_id, batch=batch)
+            for matter_id in sorted(random.Random(batch.seed).sample(pool, matters))
+        )
+        bring_up_to_date(actor, batch)
+    record(actor, "batch.formed", batch, [batch, *members], matters=matters, exposed=was_exposed)
+    return batch
+
+
+@action
+def bring_up_to_date(actor: Actor, batch: Batch) -> None:
+    """In custody: a case for each record and field, and no label from a rule that has changed."""
+    rubric = current_rubric(actor).rubric
+    records = project_records(Actor.system(actor.project))
+    records = records.filter(matter__in=batch.members.values("matter"))
+    if (count := records.count() * len(rubric.fields)) > MOST_CASES:
+        raise BadInputError(
+            f"These matters hold {count:,} cases, and a batch takes {MOST_CASES:,}. Use fewer."
+        )
+    unasked = {"state": DrawnCase.State.UNASKED}
+    cases = (
+        unasked | {"record_id": record_id, "matter_id": matter_id, "field": field.id}
+        for record_id, matter_id in records.order_by("id").values_list("id", "matter_id")
+        for field in rubric.fields
+    )
+    labelling.add_cases(actor, batch.labelling, cases)
+    for used in RubricVersion.objects.filter(pk__in=batch.labelling.cases.values("label__rubric")):
+        changed = [
+            f.id for f in used.rubric.fields if _rule(used.rubric, f.id) != _rule(rubric, f.id)
+        ]
+        labelling.ask_again(batch.labelling.cases.filter(label__rubric=used, field__in=changed))
+
+
+def _rule(rubric: Rubric, field: str) -> object:
+    wording = rubric.field(field).model_dump(exclude={"examples", "search_terms", "title"})
+    return rubric.instructions, wording, rubric.rules_for(field)
+
+
+def eligible_reviewers(actor: Actor) -> list[Membership]:
+    members = (member for member in team(actor.project) if Role.DEVELOPER not in member.roles)
+    return [member for member in members if Actor.person(member).judges]
+
+
+@action
+def assign(actor: Actor, batch: Batch, user_ids: Collection[int], *, ask_now: bool = False) -> None:
+    """Without `ask_now` they wait for the commitment, when the plan says which cases to label."""
+    actor.require(Action.SEAL)
+    if not set(user_ids) <= {member.user_id for member in eligible_reviewers(actor)}:
+        raise BadInputError("Only people who judge, and are no developers, may label a batch.")
+    batch.labelling.reviewers = sorted(user_ids)
+    batch.labelling.save(update_fields=["reviewers"])
+    if ask_now:
+        with custody():
+            labelling.ask(batch.labelling.cases.all())
+    record(actor, "batch.assigned", batch, [], reviewers=sorted(user_ids))
+
+
+@action
+def retire(actor: Actor, batch: Batch) -> Retirement:
+    """Its matters become development data for good, and its labels regression gold."""
+    actor.require(Action.SEAL)
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    if Retirement.objects.filter(batch=batch).exists():
+        raise BadInputError("This batch has already been retired.")
+    admission = queries.admissions(actor).filter(batch=batch).first()
+    if admission is None and not batch.was_exposed:
+        raise BadInputError("This batch is still fresh. Only a spent one can be retired.")
+    if admission and not Labelling.objects.get(pk=batch.labelling_id).closed:
+        raise BadInputError("Its admission is not over. Let it be scored, or abandon it, first.")
+    labelling.set_closed(batch.labelling, closed=True)
+    with custody():
+        matters = Matter.objects.filter(pk__in=batch.members.values("matter"))
+        matters.update(partition=Partition.DEVELOPMENT)
+    index_released(actor, list(matters.values_list("id", flat=True)))
+    gold = labelling.keep_as_gold(actor, batch.labelling, f"Sealed batch {batch.number}")
+    owe_examination(actor, set(batch.labelling.cases.values_list("record", flat=True)))
+    retirement = Retirement.objects.create(
+        project=actor.project, author_id=actor.user_id, batch=batch, gold=gold
+    )
+    record(actor, "batch.retired", batch, [retirement], gold=gold)
+    return retirement

@@ -1,0 +1,122 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from metis_review.accounts.actor import Actor
+from metis_review.admission import forms, queries
+from metis_review.admission.access import access_admission, access_batch
+from metis_review.admission.actions import admitting, batching
+from metis_review.admission.forms import accepted
+from metis_review.audits.queries import count_stranded, progress
+from metis_review.pages.gate import page, url_for
+from metis_review.rubrics.queries import field_names
+from metis_review.rules.authority import Action
+from metis_review.runs.models import Run
+
+
+@page(Action.SEAL)
+def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    """Even the custodian's page gives counts alone, and no matter's name or text."""
+    batch = access_batch(actor, batch_id)
+    work = batch.labelling
+    context: dict[str, Any] = {
+        "batch": batch,
+        "progress": progress(work),
+        "stranded": 0 if work.closed else count_stranded(actor, work),
+        "assign": _assign_form(actor, initial={"user_ids": work.reviewers}),
+        "commit": _commit_form(actor),
+        "labels": forms.LabelsForm(auto_id="labels_%s"),
+        "reserves": queries.reserves(actor),
+    }
+    if admission := queries.admissions(actor).filter(batch=batch).first():
+        awaited = queries.answers_awaited(admission)
+        answers = forms.AnswersForm()
+        answers.offer("version", [(version.pk, version.name) for version, _ in awaited])
+        context |= {
+            "admission": admission,
+            "stage": queries.stage_of(admission),
+            "runs": Run.objects.filter(pk__in=admission.run_ids).defer("cases").order_by("id"),
+            "awaited": awaited,
+            "answers": answers,
+            "resume": forms.ResumeForm(),
+            "abandon": forms.EndForm(),
+            "void": _void_form(actor),
+        }
+    return render(request, "admission/batch.html", context)
+
+
+@page(Action.SEAL, methods=("POST",))
+def assign(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    given = accepted(_assign_form(actor, request.POST))
+    batching.assign(actor, access_batch(actor, batch_id), **given)
+    return back_to(request, actor, batch_id, "The reviewers are saved.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def commit(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    chosen = accepted(_commit_form(actor, request.POST))["nomination"]
+    admitting.commit(
+        actor, access_batch(actor, batch_id), queries.nominations(actor).get(pk=chosen)
+    )
+    return back_to(request, actor, batch_id, "Committed. This batch is now spent.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def resume(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    given = accepted(forms.ResumeForm(request.POST))
+    admitting.resume(actor, access_admission(actor, batch_id), **given)
+    return back_to(request, actor, batch_id, "The run goes on.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def close(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    admitting.close_labelling(actor, access_admission(actor, batch_id))
+    return back_to(request, actor, batch_id, "It will be scored as it stands.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def abandon(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    given = accepted(forms.EndForm(request.POST))
+    admitting.abandon(actor, access_admission(actor, batch_id), **given)
+    return back_to(request, actor, batch_id, "Abandoned. Neither batch nor budget is refunded.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def void(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    given = accepted(_void_form(actor, request.POST))
+    admitting.void(actor, access_admission(actor, batch_id), given["reason"], given["affected"])
+    return back_to(request, actor, batch_id, "The comparison is void.")
+
+
+@page(Action.SEAL, methods=("POST",))
+def retire(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    retired = batching.retire(actor, access_batch(actor, batch_id))
+    return back_to(request, actor, batch_id, f"Retired. {retired.gold:,} labels became gold.")
+
+
+def back_to(request: HttpRequest, actor: Actor, batch_id: int, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect(url_for(actor, "sealed_batch", batch_id))
+
+
+def _assign_form(actor: Actor, data: QueryDict | None = None, **options: Any) -> forms.AssignForm:
+    form = forms.AssignForm(data, **options)
+    form.offer(
+        "user_ids", [(m.user_id, m.user.username) for m in batching.eligible_reviewers(actor)]
+    )
+    return form
+
+
+def _commit_form(actor: Actor, data: QueryDict | None = None) -> forms.CommitForm:
+    form = forms.CommitForm(data)
+    waiting = queries.nominations(actor).filter(plan=queries.plans(actor).first(), manifest=None)
+    form.offer("nomination", [(each.pk, each.candidate.name) for each in waiting])
+    return form
+
+
+def _void_form(actor: Actor, data: QueryDict | None = None) -> forms.VoidForm:
+    form = forms.VoidForm(data, auto_id="void_%s")
+    form.offer("affected", field_names(actor).items())
+    return form

@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from metis_review.accounts.actor import Actor
+from metis_review.admission import forms
+from metis_review.admission.access import access_admission, access_batch
+from metis_review.admission.actions import exchanging
+from metis_review.admission.views.batch import back_to
+from metis_review.formats.lines import L, LabelLine, Lines, OutputLine
+from metis_review.formats.reading import read_lines
+from metis_review.formats.writing import MEDIA_TYPES, write
+from metis_review.pages.gate import page
+from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import Action
+
+
+@page(Action.SEAL, methods=("POST",))
+def inputs(request: HttpRequest, actor: Actor, batch_id: int) -> StreamingHttpResponse:
+    admission = access_admission(actor, batch_id)
+    rows = exchanging.export_inputs(actor, admission)
+    name = content_disposition_header(True, f"sealed-batch-{admission.batch.number}.jsonl")
+    headers = {"Content-Type": MEDIA_TYPES["jsonl"], "Content-Disposition": name}
+    return StreamingHttpResponse(write(rows, (), "jsonl"), headers=headers)
+
+
+@page(Action.SEAL, methods=("POST",))
+def answers(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    admission = access_admission(actor, batch_id)
+    versions = {version.pk: version for version in admission.versions}
+    form = forms.AnswersForm(request.POST, request.FILES)
+    form.offer("version", [(pk, version.name) for pk, version in versions.items()])
+    given = forms.accepted(form)
+    with _lines_in(actor, given["file"], OutputLine) as lines:
+        report = exchanging.import_answers(actor, admission, versions[given["version"]], lines)
+    said = f"{report.added:,} answers added, {report.unchanged:,} already here."
+    return back_to(request, actor, batch_id, said)
+
+
+@page(Action.SEAL, methods=("POST",))
+def labels(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    batch = access_batch(actor, batch_id)
+    given = forms.accepted(forms.LabelsForm(request.POST, request.FILES))
+    with _lines_in(actor, given["file"], LabelLine) as lines:
+        report = exchanging.import_labels(actor, batch, lines, given["source"])
+    said = f"{report.added:,} labels added, {report.unchanged:,} already here."
+    return back_to(request, actor, batch_id, said)
+
+
+@contextmanager
+def _lines_in(actor: Actor, upload: UploadedFile, line_type: type[L]) -> Iterator[Lines[L]]:
+    """It is read in the request, so that no sealed label is left in storage or in a job."""
+    with NamedTemporaryFile() as copy:
+        copy.writelines(upload.chunks())
+        copy.flush()
+        fields = current_rubric(actor).rubric.fields
+        yield read_lines(Path(copy.name), line_type, name=upload.name or "", fields=fields)

@@ -1,0 +1,105 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from metis_review.accounts.actor import Actor
+from metis_review.audits import queries
+from metis_review.audits.actions.auditing import MOST_CASES, close_audit, start_audit
+from metis_review.audits.findings import scored_cases
+from metis_review.audits.models import Audit
+from metis_review.audits.plots import Row, intervals
+from metis_review.formats.writing import MEDIA_TYPES, write
+from metis_review.pages.forms import Form, errors_on, filters
+from metis_review.pages.gate import page, url_for
+from metis_review.pages.paging import paged
+from metis_review.records.access import visible
+from metis_review.rubrics.queries import field_names
+from metis_review.rules.authority import READS_RELEASES, Action
+from metis_review.runs.forms.choices import CandidateField
+
+
+class AuditForm(Form):
+    candidate = CandidateField(label="Version in use")
+    size = forms.IntegerField(
+        label="Cases to draw",
+        initial=60,
+        min_value=1,
+        max_value=MOST_CASES,
+        help_text="With no error in 60, the rate is shown to be under 6%; with none in 150, 2.5%.",
+    )
+    strata = forms.ChoiceField(choices=Audit.Strata, required=False)
+    evenly = forms.BooleanField(
+        label="Draw as many from each stratum, so that small ones are seen", required=False
+    )
+    only_new = forms.BooleanField(
+        label="Only records that arrived since this version's last audit", required=False
+    )
+
+
+class AuditFilter(Form):
+    q = forms.CharField(label="Version", required=False)
+    state = forms.ChoiceField(
+        choices=[("", "Any"), ("open", "Under way"), ("done", "Concluded")], required=False
+    )
+
+
+@page(*READS_RELEASES, methods=("GET", "POST"))
+def audits(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = AuditForm(request.POST or None, initial={"candidate": request.GET.get("candidate")})
+    CandidateField.offer_on(form, actor)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(url_for(actor, "audit", start_audit(actor, **form.cleaned_data).pk))
+    search = AuditFilter(request.GET)
+    chosen = filters(search)
+    rows = queries.project_audits(actor).filter(candidate__name__icontains=chosen.get("q", ""))
+    if "state" in chosen:
+        rows = rows.filter(result__isnull=chosen["state"] == "open")
+    context = {"new": form, "form": search, "page": paged(request, rows)}
+    return render(request, "audits/list.html", context)
+
+
+@page(*READS_RELEASES)
+def audit(request: HttpRequest, actor: Actor, audit_id: int) -> HttpResponse:
+    """No figure is shown before the end: its moving would tell a reviewer the machine's answer."""
+    audit = get_object_or_404(queries.project_audits(actor), pk=audit_id)
+    names = field_names(actor) if audit.strata == Audit.Strata.FIELD else {}
+    names[""] = "Not stated" if audit.strata else "All cases"
+    context: dict[str, Any] = {"audit": audit, "names": names}
+    if hasattr(audit, "result"):
+        found = audit.result.content
+        strata = (Row(names.get(s["name"], s["name"]), s["estimate"]) for s in found["strata"])
+        context |= {
+            "found": found,
+            "plot": intervals([Row("All cases", found["estimate"]), *strata]),
+        }
+    elif hasattr(audit, "frame"):
+        context |= {
+            "progress": queries.progress(audit.labelling),
+            "stranded": queries.count_stranded(actor, audit.labelling),
+            "not_run": sum(case.attempt is None for case in scored_cases(audit)),
+        }
+    return render(request, "audits/audit.html", context)
+
+
+@page(Action.AUDIT, methods=("POST",))
+def close(request: HttpRequest, actor: Actor, audit_id: int) -> HttpResponse:
+    close_audit(actor, get_object_or_404(queries.project_audits(actor), pk=audit_id))
+    messages.success(request, "The audit is closed. Cases with no label count as unknown.")
+    return redirect(url_for(actor, "audit", audit_id))
+
+
+@page(*READS_RELEASES)
+def sample(request: HttpRequest, actor: Actor, audit_id: int) -> StreamingHttpResponse:
+    audit = get_object_or_404(queries.project_audits(actor), pk=audit_id)
+    columns = ("record", "field", "stratum", "probability")
+    cases = visible(actor, audit.labelling.cases.order_by("id"))
+    found = cases.values_list("record__key", *columns[1:])
+    rows = [dict(zip(columns, row, strict=True)) for row in found]
+    name = content_disposition_header(True, f"audit-{audit.pk}.csv")
+    headers = {"Content-Type": MEDIA_TYPES["csv"], "Content-Disposition": name}
+    return StreamingHttpResponse(write(rows, columns, "csv"), headers=headers)

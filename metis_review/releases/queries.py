@@ -1,0 +1,43 @@
+from django.db.models import QuerySet
+
+from metis_review.accounts.actor import Actor
+from metis_review.admission.models import Nomination
+from metis_review.audits.models import Audit
+from metis_review.audits.queries import project_audits
+from metis_review.releases.models import Incumbency, Manifest
+from metis_review.rubrics.models import RubricVersion
+from metis_review.runs.models import Candidate
+
+
+def incumbencies(actor: Actor) -> QuerySet[Incumbency]:
+    """Newest first."""
+    rows = Incumbency.objects.filter(project=actor.project).order_by("-id")
+    related = rows.select_related("candidate", "manifest__revocation", "manifest__nomination__plan")
+    return related.defer("manifest__envelope", "manifest__exhibits")
+
+
+def incumbent(actor: Actor) -> Candidate | None:
+    in_use = incumbencies(actor).first()
+    return in_use.candidate if in_use else None
+
+
+def manifest_of(nomination: Nomination) -> Manifest | None:
+    signed = Manifest.objects.filter(nomination=nomination)
+    return signed.select_related("revocation", "sign_off__regression", "sign_off__author").first()
+
+
+def audits_since(actor: Actor, manifest: Manifest) -> QuerySet[Audit]:
+    """Those that monitor a release, in the order drawn."""
+    audits = project_audits(actor).filter(candidate_id=manifest.nomination.candidate_id)
+    return audits.filter(created_at__gt=manifest.created_at, frame__isnull=False).order_by("id")
+
+
+def changed_boundaries(actor: Actor, nomination: Nomination) -> list[RubricVersion]:
+    """The rubric's versions since the last release that was made under an earlier plan."""
+    earlier = Manifest.objects.filter(
+        nomination__project=actor.project, nomination__plan_id__lt=nomination.plan_id
+    )
+    versions = RubricVersion.objects.filter(project=actor.project, number__gt=1)
+    if since := earlier.order_by("-id").values_list("created_at", flat=True).first():
+        versions = versions.filter(created_at__gt=since)
+    return list(versions.defer("content").order_by("number"))

@@ -1,0 +1,26 @@
+"""What a drawn case needs next. No machine's answer is an input, so none can steer its label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metis_review.rules.authority import Action
+from metis_review.rules.settlement import Response
+
+
+@dataclass(frozen=True)
+class Said:
+    response: Response
+    answer: frozenset[str] = frozenset()
+    is_ruling: bool = False
+
+
+def next_duty(given: Sequence[Said], *, needs_two: bool) -> Action | None:
+    """None once the last of `given`, leaving aside “outside my scope”, is the label."""
+    heard = [said for said in given if said.response != Response.OUT_OF_SCOPE]
+    if not heard:
+        return Action.VERIFY
+    if heard[-1].is_ruling:
+        return None
+    if len(set(heard)) > 1 or heard[0].response != Response.ANSWER:
+        return Action.ADJUDICATE
+    return Action.SECOND if needs_two and len(heard) == 1 else None

@@ -1,0 +1,210 @@
+import pytest
+
+from metis_review.admission import queries
+from metis_review.admission.actions import admitting, batching, exchanging
+from metis_review.audits.queries import progress
+from metis_review.errors import BadInputError, NotAllowedError
+from metis_review.formats.lines import OutputLine
+from metis_review.gold.queries import valid_gold
+from metis_review.ledger.verification import verify
+from metis_review.reports.holds import holds
+from metis_review.rubrics.actions import approve_rubric
+from metis_review.runs.actions.registering import register as register_machine
+from metis_review.runs.models import Candidate
+from pipeline.candidates import parse_config
+from pipeline.rubric import Rubric
+from tests.admitting import (
+    MATTERS,
+    admit,
+    answer_sealed,
+    cases,
+    check,
+    commit,
+    develop,
+    form_batch,
+    label_all,
+    label_sealed,
+    nominate,
+    records,
+    register,
+    results,
+    version,
+)
+from tests.firm import FIELD, RUBRIC, lines
+from tests.stand_in import StandIn
+
+
+@pytest.fixture
+def planned(firm):
+    develop(firm)
+    register(firm)
+
+
+def assign(firm, batch, *names, **options):
+    ids = [firm.member(name).user_id for name in names]
+    batching.assign(firm.actor("custodian"), batch, ids, **options)
+
+
+@pytest.mark.usefixtures("planned")
+def test_an_abandoned_attempt_refunds_neither_its_batch_nor_its_alpha(firm):
+    admission = commit(firm)
+    admitting.abandon(firm.actor("custodian"), admission, "The wrong build.")
+
+    with pytest.raises(BadInputError, match="spent"):
+        admitting.commit(firm.actor("custodian"), admission.batch, nominate(firm))
+    assert queries.reserves(firm.operator).budget.left == 0.1
+    assert "abandoned" in check(firm).gates[3].reason
+
+
+def test_a_new_plan_does_not_refill_the_error_budget_unless_it_declares_one(firm):
+    develop(firm, sealed=3)
+    register(firm, matters=1, new_budget=0.05)
+    commit(firm, matters=1)
+    register(firm, matters=1)
+    batch, nomination = form_batch(firm, 1), nominate(firm)
+
+    with pytest.raises(BadInputError, match="budget is spent"):
+        admitting.commit(firm.actor("custodian"), batch, nomination)
+    assert "budget spent" in [hold.cause for hold in holds(firm.operator)]
+
+    register(firm, matters=1, new_budget=0.25)
+    assert queries.reserves(firm.operator).attempts_left == 2
+
+
+@pytest.mark.usefixtures("planned")
+@pytest.mark.parametrize(
+    ("options", "refusal"), [({"was_exposed": True}, "exposed"), ({"matters": 3}, "needs 12")]
+)
+def test_an_exposed_or_small_batch_cannot_be_committed(firm, options, refusal):
+    with pytest.raises(BadInputError, match=refusal):
+        admitting.commit(firm.actor("custodian"), form_batch(firm, **options), nominate(firm))
+
+
+@pytest.mark.usefixtures("planned")
+def test_only_assigned_reviewers_who_are_no_developers_label_a_batch(firm):
+    batch = form_batch(firm)
+    firm.member("paralegal-3", "developer")
+    with pytest.raises(BadInputError, match="no developers"):
+        assign(firm, batch, "paralegal-3")
+
+    assign(firm, batch, "paralegal", "attorney", ask_now=True)
+    firm.member("attorney", "developer")
+
+    assert [label_all(firm, name) for name in ("paralegal-2", "attorney", "paralegal")] == [
+        0,
+        0,
+        24,
+    ]
+
+
+def test_a_partial_plan_asks_about_every_difference_and_a_share_of_the_rest(firm):
+    develop(firm)
+    register(firm, labelled_share=0.5)
+    admission = commit(firm)
+    assign(firm, admission.batch, "paralegal")
+    assert label_all(firm) == 0
+
+    answer_sealed(firm, admission, old=lambda number, field: number < 3 and field == FIELD)
+
+    assert label_all(firm) == 3 + MATTERS
+    assert check(firm).admitted.estimate.worst == pytest.approx(-3 / 24)
+
+
+@pytest.mark.usefixtures("planned")
+def test_labels_that_never_came_count_against_the_candidate(firm):
+    admission = commit(firm)
+    answer_sealed(firm, admission, old=lambda *_: True)
+    assert check(firm).scorings == []
+
+    admitting.close_labelling(firm.actor("custodian"), admission)
+    firm.work()
+
+    found = check(firm).admitted.estimate
+    assert (found.best, found.worst, results(firm)[3]) == (-1, 1, "hold")
+
+
+@pytest.mark.usefixtures("planned")
+def test_only_the_custodian_in_person_exports_and_an_answer_cannot_be_replaced(firm):
+    admission = commit(firm)
+    for outsider in (firm.operator, firm.actor("developer"), firm.actor("attorney")):
+        with pytest.raises(NotAllowedError):
+            exchanging.export_inputs(outsider, admission)
+    assert "outputs awaited" in [hold.cause for hold in holds(firm.operator)]
+    answer_sealed(firm, admission, new=lambda *_: True)
+
+    for rows, refusal in ((records("s", 1), "which stands"), (records("d", 1), "not in this")):
+        with pytest.raises(BadInputError, match=refusal):
+            exchanging.import_answers(
+                firm.actor("custodian"), admission, version(firm), lines(OutputLine, cases(rows))
+            )
+
+
+def test_the_evaluator_runs_a_candidate_that_can_be_run_here(firm, monkeypatch):
+    monkeypatch.setenv("STAND_IN_API_KEY", "not a key")
+    develop(firm, sealed=2)
+    register(firm, matters=2)
+    with StandIn() as server:
+        config = parse_config(server.config())
+        firm.set_policy(allowed_destinations=(config.destination,))
+        register_machine(firm.operator, Candidate, "hosted", config)
+        admission = commit(firm, "hosted", matters=2)
+        firm.work()
+    given = cases(records("s", 2))
+    exchanging.import_answers(
+        firm.actor("custodian"), admission, version(firm, "old"), lines(OutputLine, given)
+    )
+    label_sealed(firm, admission.batch, given)
+
+    scored = check(firm, "hosted").scorings[0].content
+    assert (scored["estimate"]["cases"], scored["estimate"]["unknown"]) == (4, 0)
+    page = firm.client("attorney").get(firm.url("release", admission.nomination_id)).text
+    assert "it was sent to be answered by hosted" in page
+
+
+@pytest.mark.usefixtures("planned")
+def test_a_label_defect_voids_the_comparison_and_the_rerun_shows_its_effect_apart(firm):
+    def faulty(number, field):
+        return number < 6 and field == FIELD
+
+    admission = commit(firm)
+    label_sealed(firm, admission.batch, cases(answer_sealed(firm, admission, new=faulty), faulty))
+    assert results(firm)[3] == "pass"
+
+    admitting.void(firm.actor("custodian"), admission, "Silence was misread.", [FIELD])
+    assign(firm, admission.batch, "paralegal")
+
+    assert label_all(firm) == MATTERS
+    rerun = (
+        firm.client("attorney").get(firm.url("release", admission.nomination_id)).context["rerun"]
+    )
+    assert (rerun["model"], rerun["label"]) == (0.25, -0.5)
+    assert results(firm)[2:4] == ["hold", "hold"]
+    assert queries.reserves(firm.operator).budget.left == 0.1
+
+
+@pytest.mark.usefixtures("planned")
+def test_labels_made_under_a_rule_that_has_changed_are_asked_again_at_commitment(firm):
+    batch = form_batch(firm)
+    label_sealed(firm, batch, cases(records("s", MATTERS)))
+    fields = [RUBRIC["fields"][0] | {"claim": "Notice was served."}, RUBRIC["fields"][1]]
+    approve_rubric(
+        firm.actor("attorney"), Rubric(**RUBRIC | {"fields": fields}), "Narrower.", based_on=1
+    )
+
+    admitting.commit(firm.actor("custodian"), batch, nominate(firm))
+
+    assert progress(batch.labelling).open == MATTERS
+
+
+def test_a_spent_batch_retires_into_gold_and_never_returns_to_the_pool(firm):
+    develop(firm, sealed=MATTERS + 1)
+    register(firm)
+    spent, fresh = admit(firm).batch, form_batch(firm, 1)
+    with pytest.raises(BadInputError, match="still fresh"):
+        batching.retire(firm.actor("custodian"), fresh)
+
+    batching.retire(firm.actor("custodian"), spent)
+
+    assert valid_gold(firm.actor("developer")).count() == 2 * (6 + MATTERS)
+    assert queries.reserves(firm.operator).unbatched == 0
+    assert verify(firm.project.pk).ok

@@ -1,0 +1,160 @@
+import json
+import zipfile
+from importlib import import_module
+
+import pytest
+from playwright.sync_api import expect
+
+from metis_review.admission.actions import admitting
+from metis_review.admission.terms import SliceTerms
+from tests.accessibility import assert_accessible
+from tests.admitting import (
+    MATTERS,
+    answer_sealed,
+    cases,
+    commit,
+    develop,
+    form_batch,
+    go_live,
+    label_sealed,
+    nominate,
+    records,
+    register,
+)
+from tests.firm import FIELD, PASSWORD
+from tests.screens.steps import send
+
+
+@pytest.fixture
+def firm(live, firm):
+    firm.work = firm.wait
+    return firm
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
+
+
+def upload(page, label, rows):
+    content = "\n".join(map(json.dumps, rows)).encode()
+    file = {"name": "rows.jsonl", "mimeType": "application/jsonl", "buffer": content}
+    page.get_by_label(label).set_input_files(file)
+
+
+def gate(page, number):
+    return page.locator(".gate").nth(number - 1)
+
+
+def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it(
+    firm, new_page, settings
+):
+    develop(firm)
+    developer, attorney, custodian, paralegal = (
+        firm.sign_in(new_page(), name)
+        for name in ("developer", "attorney", "custodian", "paralegal")
+    )
+
+    developer.goto(firm.url("edit_plan"))
+    assert_accessible(developer)
+    developer.get_by_label("Margin, in points").fill("25")
+    developer.get_by_label("Sealed matters for each attempt").fill(str(MATTERS))
+    press(developer, "Save the draft")
+    press(developer, "Rehearse")
+    expect(developer.get_by_text("100% chance of passing")).to_have_count(2, timeout=30_000)
+
+    attorney.reload()
+    press(attorney, "Read it")
+    press(attorney, "Register this plan")
+    press(attorney, "Nominate it under plan 1")
+    expect(gate(attorney, 4)).to_contain_text("No sealed matter has been scored")
+
+    custodian.reload()
+    press(custodian, "Open custody")
+    custodian.get_by_label("Who has seen").fill("Only I have.")
+    press(custodian, "Attest, and draw the batch")
+    custodian.get_by_label(firm.username("paralegal")).check()
+    press(custodian, "Save the reviewers")
+    press(custodian, "Commit the batch")
+    with custodian.expect_download() as export:
+        press(custodian, "Export the sealed records")
+    sealed = list(map(json.loads, export.value.path().read_text().splitlines()))
+    assert_accessible(custodian)
+    for answers in (cases(sealed), cases(sealed, lambda _, field: field == FIELD)):
+        upload(custodian, "File of answers", answers)
+        press(custodian, "Import the answers")
+    custodian.get_by_text("Import people's labels instead").click()
+    upload(custodian, "File of labels", cases(sealed[1:]))
+    custodian.get_by_label("Who made them?").fill("A test")
+    custodian.get_by_label("People made them").check()
+    press(custodian, "Import the labels")
+
+    paralegal.reload()
+    press(paralegal, "Answer")
+    for _ in range(2):
+        send(paralegal, "1", "a")
+    firm.wait()
+
+    attorney.reload()
+    sign_in_long_ago(attorney, settings)
+    press(attorney, "Sign off")
+    attorney.fill("[name=password]", PASSWORD)
+    attorney.keyboard.press("Enter")
+    press(attorney, "Sign as")
+    with attorney.expect_download(timeout=30_000) as download:
+        press(attorney, "Download the manifest")
+    assert "manifest.json" in zipfile.ZipFile(download.value.path()).namelist()
+    expect(attorney.locator("main")).to_contain_text("It is shown to be better than old")
+    assert_accessible(attorney)
+
+    go_live(firm, 4, wrong=lambda *_: True)
+    press(attorney, "Draw an audit")
+    press(attorney, "Draw the cases")
+    attorney.get_by_text("0 of 8 cases labelled").wait_for()
+    paralegal.goto(firm.url("drawn"))
+    for _ in range(8):
+        send(paralegal, "1", "a")
+    firm.wait()
+
+    attorney.goto(firm.url("home"))
+    press(attorney, "Roll it back")
+    expect(attorney.locator("main")).to_contain_text("above the registered limit of 20.0%")
+    attorney.get_by_role("button", name="Roll back").click()
+    expect(attorney.locator("main")).to_contain_text("old never admitted")
+
+
+def sign_in_long_ago(page, settings):
+    (cookie,) = (c for c in page.context.cookies() if c["name"] == settings.SESSION_COOKIE_NAME)
+    session = import_module(settings.SESSION_ENGINE).SessionStore(cookie["value"])
+    for method in session["account_authentication_methods"]:
+        method["at"] -= 3600
+    session.save()
+
+
+def test_a_failed_slice_fails_an_empty_one_holds_and_a_spent_batch_takes_no_second_candidate(
+    firm, page
+):
+    develop(firm, sealed=2 * MATTERS)
+    firm.sign_in(page, "custodian")
+    register(firm, slices=[SliceTerms(by="jurisdiction", value="Brevane")])
+    empty = commit(firm)
+    label_sealed(firm, empty.batch, cases(answer_sealed(firm, empty)))
+    page.goto(firm.url("release", empty.nomination_id))
+    expect(gate(page, 3).locator(".badge")).to_have_text("hold")
+    expect(gate(page, 3)).to_contain_text("0 of 10 matters needed")
+
+    register(firm, slices=[SliceTerms(value=FIELD, limit=0.1)])
+    firm.add_outputs(*cases(records("d", 6)), candidate="second")
+    batch = form_batch(firm)
+    nominate(firm, "second")
+    page.goto(firm.url("sealed_batch", batch.pk))
+    uneven = admitting.commit(firm.actor("custodian"), batch, nominate(firm))
+    press(page, "Commit the batch")
+    expect(page.locator("main")).to_contain_text("a batch serves one candidate, once")
+
+    wrong = {"old": lambda _, f: f != FIELD, "new": lambda number, f: f == FIELD and number < 3}
+    label_sealed(firm, batch, cases(answer_sealed(firm, uneven, **wrong)))
+    page.goto(firm.url("release_report", uneven.nomination_id))
+    expect(gate(page, 4).locator(".badge")).to_have_text("pass")
+    expect(gate(page, 4)).to_contain_text("37.5 fewer cases in 100 wrong")
+    expect(gate(page, 3).locator(".badge")).to_have_text("fail")
+    expect(page.locator("main")).to_contain_text("new may not be released")

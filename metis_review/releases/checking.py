@@ -151,6 +151,13 @@ class ReleaseCheck(DevelopmentCheck):
     def is_signed(self) -> bool:
         return self.sign_off is not None and self.sign_off.subject == self.subject
 
+    @property
+    def awaits_its_manifest(self) -> bool:
+        """Also when the evaluator finished between our reading of the manifest and of the rest."""
+        if self.manifest or not self.is_signed:
+            return False
+        return self.may_be_signed or queries.manifest_of(self.nomination) is not None
+
     @cached_property
     def admitted(self) -> rules.Admission:
         scored = self.scorings[0].content if self.scorings else None

@@ -100,7 +100,9 @@ def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it
     attorney.fill("[name=password]", PASSWORD)
     attorney.keyboard.press("Enter")
     press(attorney, "Sign as")
-    with attorney.expect_download(timeout=30_000) as download:
+    attorney.get_by_text("You have signed off").wait_for()
+    firm.wait()
+    with attorney.expect_download() as download:
         press(attorney, "Download the manifest")
     assert "manifest.json" in zipfile.ZipFile(download.value.path()).namelist()
     expect(attorney.locator("main")).to_contain_text("It is shown to be better than old")

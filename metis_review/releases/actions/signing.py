@@ -7,6 +7,7 @@ from metis_review.releases.checking import ReleaseCheck
 from metis_review.releases.models import SignOff
 from metis_review.rules.authority import Action
 from metis_review.work.actions import owe
+from metis_review.work.models import OwedWork
 
 
 @action
@@ -28,6 +29,16 @@ def sign_off(actor: Actor, nomination: Nomination, subject: str) -> SignOff:
         regression=check.regression,
         authority=actor.authority,
     )
-    owe(actor.project_id, "issue_manifest", nomination_id=nomination.pk)
+    ask_for_manifest(actor, nomination)
     record(actor, "release.signed_off", signed, candidate=nomination.candidate_id)
     return signed
+
+
+@action
+def ask_for_manifest(actor: Actor, nomination: Nomination) -> None:
+    """It may be asked for again, as the evaluator signs nothing while a gate holds."""
+    ids = {"nomination_id": nomination.pk}
+    if not OwedWork.objects.filter(
+        project_id=actor.project_id, kind="issue_manifest", ids=ids
+    ).exists():
+        owe(actor.project_id, "issue_manifest", nomination_id=nomination.pk)

@@ -28,6 +28,8 @@ def release(request: HttpRequest, actor: Actor, nomination_id: int) -> HttpRespo
     check = _check(actor, nomination_id)
     if request.method == "POST" and not check.regression:
         planning.ask_evaluator(actor, Evidence.Kind.REGRESSION, check.candidate, check.incumbent)
+    elif request.method == "POST" and check.awaits_its_manifest:
+        signing.ask_for_manifest(actor, check.nomination)
     context = _context(actor, check) | {"reason_form": ReasonForm()}
     return render(request, "releases/release.html", context)
 

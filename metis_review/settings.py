@@ -1,5 +1,6 @@
 import environ
 
+from metis_review import reach
 from metis_review.assets import ASSETS
 from metis_review.database.roles import ORDINARY
 from metis_review.home import Home
@@ -8,8 +9,21 @@ env = environ.Env()
 home = Home.current()
 
 SECRET_KEY = home.secret_key()
-DEBUG = env.bool("METIS_DEBUG", default=False)
-ALLOWED_HOSTS = env.list("METIS_HOSTS", default=["127.0.0.1", "localhost"])
+SITE_URL = env.str("METIS_URL", default="").rstrip("/")
+ALLOWED_HOSTS = reach.host_names(SITE_URL, env.list("METIS_HOSTS", default=[]))
+BEYOND_LOOPBACK = reach.is_beyond_loopback(SITE_URL, ALLOWED_HOSTS)
+DEBUG = env.bool("METIS_DEBUG", default=False) and not BEYOND_LOOPBACK
+
+CSRF_COOKIE_HTTPONLY = True
+if BEYOND_LOOPBACK:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = [r"^health"]  # a monitor asks the web server itself
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "__Host-session", "__Host-csrf"
 
 INSTALLED_APPS = [
     "metis_review.database",
@@ -49,8 +63,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "metis_review.pages.perimeter.protective_headers",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "metis_review.pages.perimeter.loopback_unless_named",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -126,12 +142,12 @@ LOGIN_REDIRECT_URL = "projects"
 
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))
 EMAIL_TIMEOUT = 10
-SITE_URL = env.str("METIS_URL", default="").rstrip("/")
 DEFAULT_FROM_EMAIL = env.str("METIS_FROM_EMAIL", default="metis@localhost")
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 MEDIA_ROOT = home.originals
 
 USE_I18N = False
@@ -141,6 +157,13 @@ LANGUAGE_CODE = "en-gb"  # for "2 Jan 2027", which no reader takes for another d
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"()": "metis_review.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "loggers": {
+        "metis_review.accounts": {"level": "INFO"},  # who signed in, and who failed to
+        # These come with handlers of their own, which would write whole messages.
+        "django": {"handlers": [], "level": "WARNING"},
+        "_granian": {"handlers": [], "level": "WARNING", "propagate": True},
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
 }

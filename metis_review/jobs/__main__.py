@@ -4,6 +4,8 @@ from pathlib import Path
 
 import django
 
+from metis_review.logs import log_uncaught_errors
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(
@@ -18,6 +20,7 @@ def main() -> None:
     django.setup()
     from metis_review.jobs.worker import work
 
+    log_uncaught_errors()
     if arguments.ready_file:
         arguments.ready_file.touch()
     work()

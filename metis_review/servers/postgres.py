@@ -30,6 +30,7 @@ SETTINGS = {
     # Frees the locks of a client that was killed in the middle of a query.
     "client_connection_check_interval": "1s",
     # A failed statement, and the row that it failed on, may quote a record.
+    "log_min_messages": "log",
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
 }

@@ -5,9 +5,12 @@ import os
 import threading
 from multiprocessing.process import BaseProcess
 
+from metis_review.logs import log_uncaught_errors
 from metis_review.wsgi import application
 
 __all__ = ["application"]
+
+log_uncaught_errors()
 
 
 def _exit_with(parent: BaseProcess) -> None:

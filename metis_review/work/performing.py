@@ -1,7 +1,7 @@
 """Doing one row of owed work: alone, and a limited number of times."""
 
 import logging
-import traceback
+import re
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
@@ -14,6 +14,7 @@ from metis_review.work.models import OwedWork
 logger = logging.getLogger(__name__)
 
 MOST_TRIES = 5
+QUOTED = re.compile("“.*”", re.DOTALL)
 
 
 def perform(row_id: int, handlers: Mapping[str, Callable[..., None]]) -> None:
@@ -43,11 +44,10 @@ def perform(row_id: int, handlers: Mapping[str, Callable[..., None]]) -> None:
 
 
 def log_failure(what: str, error: Exception) -> None:
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("%s failed: %s\n%s", what, _describe(error), frames)
+    logger.error("%s failed", what, exc_info=error)
 
 
 def _describe(error: Exception) -> str:
-    """Only messages that were written for people are kept: any other may quote a record."""
+    """Keeps only a message that was written for people, and not the words that it quotes."""
     name = type(error).__name__
-    return f"{name}: {error}" if isinstance(error, BadInputError) else name
+    return f"{name}: {QUOTED.sub('“…”', str(error))}" if isinstance(error, BadInputError) else name

@@ -72,7 +72,9 @@ def test_one_founder_goes_from_an_empty_install_to_an_answered_question(empty_ho
     press(page, "Answer the first question")
     page.wait_for_selector("#panel[data-ready]")
     page.keyboard.press("v")
-    page.wait_for_function("() => document.querySelector('#page-view img').naturalWidth > 0")
+    expect(page.locator("#page-view img[src]")).not_to_have_js_property(
+        "naturalWidth", 0, timeout=15_000
+    )
     page.keyboard.press("v")
     send(page, "3", "a")
     send(page)

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from metis_review.errors import BadInputError
+from metis_review.logs import Formatter
 from metis_review.work.actions import cancel, owe, retry
 from metis_review.work.models import OwedWork
 from metis_review.work.performing import MOST_TRIES, perform
@@ -48,6 +49,7 @@ def test_work_that_raised_waits_before_its_next_try(work):
 
 def test_work_that_keeps_failing_is_kept_with_its_error_but_not_the_message(work, caplog):
     quoted = "blue heron"
+    caplog.handler.setFormatter(Formatter())
     exhaust(work, raising(ValueError(quoted)))
     assert failed(PROJECT).get().error == "ValueError"
     assert not outstanding(PROJECT).exists()
@@ -55,9 +57,9 @@ def test_work_that_keeps_failing_is_kept_with_its_error_but_not_the_message(work
     assert quoted not in caplog.text
 
 
-def test_a_message_written_for_people_is_kept(work):
-    exhaust(work, raising(BadInputError("Set the API key.")))
-    assert failed(PROJECT).get().error == "BadInputError: Set the API key."
+def test_a_message_written_for_people_is_kept_without_what_it_quotes(work):
+    exhaust(work, raising(BadInputError("Remove “blue” heron” from the file.")))
+    assert failed(PROJECT).get().error == "BadInputError: Remove “…” from the file."
 
 
 def test_work_that_keeps_killing_its_worker_is_given_up(work):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from metis_review.cli.progress import follow
 from metis_review.escalations.exports import needed_records
+from metis_review.escalations.queries import unresolved
 from metis_review.formats.lines import RecordLine
 from metis_review.formats.reading import read_lines
 from metis_review.records.actions import import_records
@@ -75,6 +76,8 @@ def test_the_worked_example_from_the_paraphrase_to_a_repair_that_cannot_be_relea
     attorney.get_by_label("It guards against").select_option("missingness")
     attorney.get_by_role("button", name="See what it touches").click()
     attorney.get_by_role("button", name="Approve the rule").click()
+    expect(attorney.get_by_text("is approved")).to_be_visible()
+    paralegal = firm.sign_in(new_page(), "paralegal-2")  # the first has seen the machine's answer
     paralegal.goto(firm.url("batches"))
     paralegal.get_by_role("link", name="Apply the rule").click()
     paralegal.locator("[data-question]").first.focus()
@@ -112,8 +115,11 @@ def test_the_worked_example_from_the_paraphrase_to_a_repair_that_cannot_be_relea
     attorney.get_by_text("Sign how it ends").last.click()
     expect(attorney.get_by_label("Accepted scoped behaviour")).to_have_count(0)
     project = ("--project", firm.slug, "--candidate", "repaired", "--json")
+    assert unresolved(access_candidate(firm.operator, "repaired")).exists()
     listed = json.loads(live.metis("escalations", *project).stdout)
     assert (listed[0]["scope"], listed[0]["hold"]) == ("E3", "outputs awaited")
     assert (
         len(list(needed_records(firm.operator, access_candidate(firm.operator, "repaired")))) > 20
     )
+    check = live.metis("release", "check", *project)
+    assert (check.returncode, json.loads(check.stdout)["gates"][0]["result"]) == (3, "hold")

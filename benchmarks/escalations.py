@@ -142,7 +142,7 @@ def flood(signals=1_000_000):
         times = []
         for _ in range(5):
             started = time.perf_counter()
-            client.get(url)
+            assert client.get(url, headers={"Host": "localhost"}).status_code == 200
             times.append(time.perf_counter() - started)
         print(f"{url}: {sorted(times)[2] * 1000:.0f} ms")
 

@@ -38,6 +38,10 @@ class Home:
         return self.path / "originals"
 
     @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

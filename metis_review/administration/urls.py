@@ -18,5 +18,6 @@ urlpatterns = [
     path("policy/", policy.policy, name="policy"),
     path("policy/history/", policy.history, name="policy_history"),
     path("ledger/", ledger.ledger, name="ledger"),
+    path("ledger/checkpoint/", ledger.checkpoint, name="checkpoint"),
     path("ledger/verification/", ledger.verification, name="verification"),
 ]

@@ -8,6 +8,7 @@ from metis_review.cli import (
     comparing,
     escalations,
     imports,
+    ledger,
     manifests,
     other_tools,
     projects,
@@ -52,7 +53,8 @@ _group("user", "Add people.", add=projects.add_user)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)
 _group("judge", "Register and run judges.", add=runs.add_judge, run=runs.run_judge)
 _group("release", "Check releases.", check=releases.check)
-_group("ledger", "Check the ledger.", verify=reports.verify_ledger)
+_group("ledger", "Check the ledger.", verify=ledger.verify, checkpoint=ledger.checkpoint)
+_group("key", "The key that signs manifests.", show=ledger.show_key, rotate=ledger.rotate_key)
 _group(
     "import",
     "Bring in files. An import is all or nothing, and a repeated one adds nothing.",

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from metis_review.cli.output import FAILED, Json, report
-from metis_review.cli.session import Project, Variants, connect, operator_of
+from metis_review.cli.output import Json, report
+from metis_review.cli.session import Project, Variants, operator_of
 from metis_review.errors import BadInputError
 
 Kind = Literal[
@@ -90,18 +90,3 @@ def _print(chunks: Iterator[bytes]) -> None:
             sys.stdout.buffer.flush()
     except BrokenPipeError:  # the reader has all that it wants, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def verify_ledger(
-    project: Annotated[str | None, typer.Option(help="Only this project's chain.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Check the hash chain, and every row that it vouches for."""
-    connect()
-    from metis_review.ledger.verification import verify
-
-    result = verify(operator_of(project).project_id if project else None)
-    value = {"ok": result.ok, "entries": result.entries, "problems": result.problems}
-    text = "\n".join(result.problems) or f"The ledger verifies: {result.entries:,} entries."
-    report(value, text, as_json)
-    raise typer.Exit(0 if result.ok else FAILED)

@@ -6,7 +6,7 @@ from typing import Any
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
 from metis_review.administration.digest import send_digests
-from metis_review.administration.verifying import check_chain
+from metis_review.administration.verifying import check_chain, keep_checkpoint
 from metis_review.admission.evaluator import evaluate_batch
 from metis_review.audits.actions.auditing import draw_audit
 from metis_review.escalations.actions.waking import wake_the_quiet
@@ -59,6 +59,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
 
 # These can take minutes, so the worker goes on with other work meanwhile.
 LENGTHY = {
+    "check_chain",
     "count_figures",
     "deliver_notice",
     "draw_audit",
@@ -76,6 +77,7 @@ LENGTHY = {
 # Each is called about once a minute.
 PERIODIC: list[Callable[[], None]] = [
     send_digests,
+    keep_checkpoint,
     ask_expired_again,
     wake_the_quiet,
     processing.clear_abandoned,

@@ -1,6 +1,8 @@
 import uuid
+from typing import Any
 
 import pgtrigger
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
@@ -84,6 +86,18 @@ class Entry(InsertOnly):
         }
 
 
+class Erasure(Attested):
+    """Signed word that a purge changed or removed these rows of one table."""
+
+    project_id = models.BigIntegerField()
+    table = models.TextField()
+    row_ids: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField())
+    envelope = models.TextField()
+
+    class Meta(Attested.Meta):
+        indexes = [GinIndex(fields=["row_ids"], name="erasures_by_row")]
+
+
 class ChainCheck(models.Model):
     """One verification of a project's chain, asked for in the browser and done by the worker."""
 
@@ -91,6 +105,9 @@ class ChainCheck(models.Model):
     finished_at = models.DateTimeField(null=True)
     entries = models.PositiveBigIntegerField(default=0)
     problems = models.JSONField(default=list)
+    against = models.JSONField(default=list)  # from a checkpoint that its asker brought
+    anchored = models.PositiveBigIntegerField(default=0)
+    checkpoint = models.TextField(blank=True)  # signed if it passed
 
     class Meta:
         constraints = [

@@ -2,6 +2,7 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import BooleanField, Func, Model, Q, QuerySet, Value
 
+from metis_review.ledger.checkpoints import Head
 from metis_review.ledger.models import Attested, ChainCheck, Entry
 
 
@@ -10,8 +11,12 @@ def entries(project_id: int) -> QuerySet[Entry]:
     return Entry.objects.filter(project_id=project_id).order_by("-sequence")
 
 
+def head(project_id: int) -> Head:
+    return Head(project_id, *entries(project_id).values_list("sequence", "hash").first() or (0, ""))
+
+
 def length(project_id: int) -> int:
-    return entries(project_id).values_list("sequence", flat=True).first() or 0
+    return head(project_id).sequence
 
 
 def actions_used(project_id: int) -> list[str]:

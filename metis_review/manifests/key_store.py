@@ -1,7 +1,5 @@
 """An installation's signing key. Only the worker's jobs ask for the private half."""
 
-import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +8,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from filelock import FileLock
 
+from metis_review.durable import write_whole
 from metis_review.errors import BadInputError
 from metis_review.home import Home
 from metis_review.manifests.keys import read_public_keys, write_public_keys
@@ -56,6 +55,20 @@ class KeyStore:
         with self._lock():
             return self._replace_key().public_key()
 
+    def copy(self) -> tuple[bytes, bytes]:
+        """The public keys and the private one, for a backup."""
+        self.signing_key()
+        with self._lock():
+            return self.public_file.read_bytes(), self.private_file.read_bytes()
+
+    def adopt(self, public: bytes, private: bytes) -> None:
+        """Sign with a backup's key from now on. What was signed here still verifies."""
+        with self._lock():
+            known, brought = self.public_keys(), read_public_keys(public, "The backup's key")
+            both = [*(key for key in known if key not in brought), *brought]
+            write_whole(self.public_file, write_public_keys(both))
+            write_whole(self.private_file, private)
+
     def _lock(self) -> FileLock:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return FileLock(self.folder / "lock", mode=0o600)
@@ -63,14 +76,7 @@ class KeyStore:
     def _replace_key(self) -> Ed25519PrivateKey:
         key = Ed25519PrivateKey.generate()
         # The public half goes first, so that a crash cannot leave a key that nobody can check.
-        self._write(self.public_file, write_public_keys([*self.public_keys(), key.public_key()]))
+        write_whole(self.public_file, write_public_keys([*self.public_keys(), key.public_key()]))
         form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-        self._write(self.private_file, key.private_bytes(*form, serialization.NoEncryption()))
+        write_whole(self.private_file, key.private_bytes(*form, serialization.NoEncryption()))
         return key
-
-    def _write(self, file: Path, content: bytes) -> None:
-        with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:  # mode 0600
-            draft.write(content)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(file)

@@ -67,14 +67,14 @@ class Postgres(Server):
 
     def is_ready(self) -> bool:
         try:
-            self._connect().close()
+            self.connect().close()
         except psycopg.OperationalError:
             return False
         return True
 
     def wait_until_ready(self) -> None:
         super().wait_until_ready()
-        with self._connect() as connection:
+        with self.connect() as connection:
             if not connection.execute(
                 "SELECT FROM pg_roles WHERE rolname = %s", [OWNER_ROLE]
             ).rowcount:
@@ -84,12 +84,13 @@ class Postgres(Server):
             ).rowcount:
                 connection.execute(f"CREATE DATABASE {DATABASE} OWNER {OWNER_ROLE}")
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def connect(self, database: str = "postgres") -> psycopg.Connection[Any]:
+        """As the superuser."""
         return psycopg.connect(
             host=str(self.socket_folder),
             port=DATABASE_PORT,
             user=SUPERUSER,
-            dbname="postgres",
+            dbname=database,
             autocommit=True,
         )
 

@@ -3,15 +3,16 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import usernames
 from metis_review.administration import verifying
 from metis_review.administration.entries import MACHINES, headline, in_words
-from metis_review.ledger import queries
+from metis_review.ledger import checkpoints, queries
 from metis_review.ledger.models import Entry
 from metis_review.pages.forms import Form, day, filters
 from metis_review.pages.gate import page, url_for
@@ -56,8 +57,22 @@ def ledger(request: HttpRequest, actor: Actor) -> HttpResponse:
 def verification(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method == "GET":
         return render(request, "administration/_verification.html", _verification(actor))
-    (verifying.cancel_check if "cancel" in request.POST else verifying.start_check)(actor)
+    if "cancel" in request.POST:
+        verifying.cancel_check(actor)
+    else:
+        brought = request.FILES.get("checkpoint")
+        verifying.start_check(actor, brought.read(checkpoints.MAX_BYTES) if brought else None)
     return redirect(url_for(actor, "ledger"))
+
+
+@page(Action.READ_LEDGER)
+def checkpoint(request: HttpRequest, actor: Actor) -> HttpResponse:
+    check = queries.latest_check(actor.project_id)
+    if not check or not check.checkpoint:
+        raise Http404
+    name = f"{actor.project.slug}-checkpoint-{check.entries}.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(check.checkpoint, "application/json", headers=headers)
 
 
 def _verification(actor: Actor) -> dict[str, Any]:

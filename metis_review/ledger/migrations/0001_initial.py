@@ -1,4 +1,8 @@
+import uuid
+
+import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
+import django.utils.timezone
 import pgtrigger.compiler
 import pgtrigger.migrations
 from django.db import migrations, models
@@ -10,6 +14,31 @@ class Migration(migrations.Migration):
     dependencies = []
 
     operations = [
+        migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("salt", models.UUIDField(default=uuid.uuid4)),
+                ("project_id", models.BigIntegerField()),
+                ("table", models.TextField()),
+                (
+                    "row_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+                ("envelope", models.TextField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.CreateModel(
             name="ChainCheck",
             fields=[
@@ -23,6 +52,9 @@ class Migration(migrations.Migration):
                 ("finished_at", models.DateTimeField(null=True)),
                 ("entries", models.PositiveBigIntegerField(default=0)),
                 ("problems", models.JSONField(default=list)),
+                ("against", models.JSONField(default=list)),
+                ("anchored", models.PositiveBigIntegerField(default=0)),
+                ("checkpoint", models.TextField(blank=True)),
             ],
             options={
                 "constraints": [
@@ -98,6 +130,27 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_insert_only_c9813",
                     table="ledger_entry",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="erasure",
+            index=django.contrib.postgres.indexes.GinIndex(
+                fields=["row_ids"], name="erasures_by_row"
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="erasure",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="6bd69e078d5d3f9073ff11e0bddeeaa07eb1263f",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_82faf",
+                    table="ledger_erasure",
                     when="BEFORE",
                 ),
             ),

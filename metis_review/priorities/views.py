@@ -11,6 +11,7 @@ from metis_review.records.access import access_record
 from metis_review.reviews.routing import team_grants
 from metis_review.rules.authority import JUDGING, Action
 from metis_review.rules.shares import Budget, Share
+from metis_review.runs.models import Candidate
 
 
 @page(Action.READ_RESULTS, *JUDGING)
@@ -29,7 +30,7 @@ def priority(request: HttpRequest, actor: Actor, record_id: int, field: str) -> 
 
 @page(Action.READ_RESULTS, Action.MANAGE_POLICY)
 def queue_order(request: HttpRequest, actor: Actor) -> HttpResponse:
-    spent = minutes_this_week(actor)
+    spent, wanted = minutes_this_week(actor), actor.policy.candidate_under_review
     weekly = sum(
         member.weekly_minutes
         for member, grants in team_grants(actor).items()
@@ -37,6 +38,7 @@ def queue_order(request: HttpRequest, actor: Actor) -> HttpResponse:
     )
     context = {
         "state": Reordering.objects.filter(project=actor.project).first(),
+        "sought": Candidate.objects.filter(project=actor.project, name=wanted).first(),
         "weekly": weekly,
         "spent": spent[None],
         "shares": [

@@ -73,7 +73,7 @@ def _sources(ordering: Ordering, clues: Clues) -> Iterator[tuple[Input, str, dat
 
 def _record(tally: Tally, what: str) -> str:
     if not tally.decided:
-        return f"people have yet to decide {what}"
+        return f"people have decided no {what}"
     return f"people found {tally.wrong:,} of {tally.decided:,} {what} wrong"
 
 

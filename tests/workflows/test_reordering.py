@@ -188,5 +188,5 @@ def test_the_worker_reorders_by_itself_and_the_reveal_says_why(live, firm, page)
     page.keyboard.press("Control+Enter")
     page.get_by_text(WHY).click()
 
-    expect(page.get_by_text("The judge judge rejected it; people have yet")).to_be_visible()
+    expect(page.get_by_text("The judge judge rejected it; people have decided no")).to_be_visible()
     assert_accessible(page)

@@ -17,15 +17,19 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
+def require_tls(setting: str, url: str) -> None:
+    scheme, host = urlsplit(url).scheme, urlsplit(url).hostname
+    if not (host and (scheme == "https" or (scheme == "http" and is_loopback(host)))):
+        raise BadInputError(f"{setting} must begin with https://, unless it names this machine.")
+
+
 def host_names(site_url: str, others: Iterable[str]) -> list[str]:
     site = urlsplit(site_url)
-    host = site.hostname or ""
-    is_safe = site.scheme == "https" or (site.scheme == "http" and is_loopback(host))
-    if site_url and not (host and is_safe and not site.path):
-        raise BadInputError(
-            "METIS_URL must begin with https:// and have no path, like https://metis.firm.example."
-        )
-    return [name for name in dict.fromkeys((host, *others, *LOOPBACK_HOSTS)) if name]
+    if site_url:
+        require_tls("METIS_URL", site_url)
+    if site.path:
+        raise BadInputError("METIS_URL must begin with https:// and end with the host, not a path.")
+    return [name for name in dict.fromkeys((site.hostname, *others, *LOOPBACK_HOSTS)) if name]
 
 
 def is_beyond_loopback(site_url: str, hosts: Iterable[str]) -> bool:

@@ -57,6 +57,8 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "django_rq",
     "pgtrigger",
@@ -75,6 +77,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "metis_review.pages.signing_in.second_factor_where_required",
+    "metis_review.pages.signing_in.idle_timeout",
 ]
 
 ROOT_URLCONF = "metis_review.urls"
@@ -95,6 +99,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.messages.context_processors.messages",
                 "metis_review.pages.navigation.context",
+                "metis_review.pages.signing_in.context",
             ],
         },
     }
@@ -130,13 +135,54 @@ CACHES = {
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["metis_review.accounts.sessions.Backend"]
 SESSION_ENGINE = "metis_review.accounts.sessions"
+SESSION_COOKIE_AGE = env.int("METIS_IDLE_MINUTES", default=30) * 60
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+LONGEST_SESSION_SECONDS = 12 * 3600
+SHORTEST_PASSWORD = 12 if BEYOND_LOOPBACK else 8
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": SHORTEST_PASSWORD},
+    },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 3600
 ACCOUNT_ADAPTER = "metis_review.accounts.adapter.InvitationOnly"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_NOTIFICATIONS = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Metis Review: "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = False
+# A whole office may share one address.
+ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/15m/key"}
+
+MFA_ADAPTER = "metis_review.accounts.second_factor_adapter.SecondFactors"
+MFA_SUPPORTED_TYPES = ["webauthn", "totp", "recovery_codes"]
+MFA_PASSKEY_LOGIN_ENABLED = True
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # an address here names no account, so it cannot be squatted
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "Metis Review"
+MFA_TOTP_TOLERANCE = 1  # a code that was right as it was being typed
+
+OIDC_PROVIDER = "firm"
+OIDC_NAME = env.str("METIS_OIDC_NAME", default="your firm's account")
+OIDC_ISSUER = env.str("METIS_OIDC_ISSUER", default="")
+
+
+def oidc_providers(issuer: str, client_id: str, secret: str) -> dict[str, object]:
+    reach.require_tls("METIS_OIDC_ISSUER", issuer)
+    options = {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True}
+    app = {"provider_id": OIDC_PROVIDER, "name": OIDC_NAME, "settings": options}
+    return {"openid_connect": {"APPS": [app | {"client_id": client_id, "secret": secret}]}}
+
+
+if OIDC_ISSUER:
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    SOCIALACCOUNT_PROVIDERS = oidc_providers(
+        OIDC_ISSUER, env.str("METIS_OIDC_CLIENT_ID"), env.str("METIS_OIDC_CLIENT_SECRET")
+    )
+SOCIALACCOUNT_ADAPTER = "metis_review.accounts.single_sign_on.InvitedOnly"
+SOCIALACCOUNT_LOGIN_ON_GET = True  # the content policy lets no form lead to another host
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "projects"
 

@@ -32,6 +32,6 @@ urlpatterns = [
     path("new/", founding.templates, name="new_project"),
     path("new/<slug:template>/", founding.project, name="new_project_from"),
     path("join/<str:token>/", account.join, name="join"),
-    path("accounts/email/", account.email, name="account_email"),  # in place of allauth's
-    path("accounts/", include("allauth.urls")),
+    path("accounts/email/", account.email, name="account_email"),
+    path("accounts/", include("metis_review.accounts.urls")),
 ]

@@ -101,7 +101,7 @@ def enrol(
     user = User.objects.filter(username__iexact=name).first() or User(username=name)
     if user.pk is None and password is None:
         raise BadInputError(f"“{name}” is new and needs a password. Add --password-stdin.")
-    user.email = email or user.email
+    user.email, user.is_active = email or user.email, True
     save_account(actor, user, password)
     held = Membership.objects.filter(project=actor.project, user=user).values_list("roles")
     member = set_roles(actor, user, {*roles, *(Role(role) for (had,) in held for role in had)})
@@ -135,7 +135,8 @@ def set_active(actor: Actor, member: Membership, *, active: bool) -> None:
     actor.require(Action.MANAGE_PEOPLE)
     locks.take(locks.Lock.SETTINGS, actor.project_id)
     member.active = active
-    member.save(update_fields=["active"])
+    member.deactivated_at = member.deactivated_at if active else timezone.now()
+    member.save(update_fields=["active", "deactivated_at"])
     require_a_manager(actor)
     record(actor, "member.activated" if active else "member.deactivated", member)
 

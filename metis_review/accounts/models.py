@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any
 
 import pydantic
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -16,6 +17,7 @@ MATRIX = pydantic.TypeAdapter(tuple[Grant, ...])
 
 
 class User(AbstractUser):
+    is_demo = models.BooleanField(default=False)
     wants_digest = models.BooleanField(default=True)
     digest_day = models.DateField(null=True, blank=True)  # the last day on which one was considered
 
@@ -28,6 +30,10 @@ class User(AbstractUser):
                 violation_error_message="That name is taken.",
             )
         ]
+
+    @property
+    def may_enter(self) -> bool:
+        return self.is_active and not (self.is_demo and settings.BEYOND_LOOPBACK)
 
 
 class Project(models.Model):
@@ -69,6 +75,7 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     roles: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
     active = models.BooleanField(default=True)
+    deactivated_at = models.DateTimeField(null=True)  # the last time; older tokens stay dead
     weekly_minutes = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from metis_review.accounts import mail
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import User
-from metis_review.administration import mail
 from metis_review.home import Home
 from metis_review.ledger.recording import action
 from metis_review.pages.gate import url_for

@@ -52,8 +52,10 @@ def access_by_token(secret: str) -> Caller:
         raise BadTokenError("This token was revoked. Make a new one.")
     if token.expired:
         raise BadTokenError(f"This token expired on {token.expires_at:%Y-%m-%d}. Make a new one.")
-    if not (token.member.active and token.member.user.is_active):
+    if not (token.member.active and token.member.user.may_enter):
         raise BadTokenError("This token's owner is no longer active in the project.")
+    if token.member.deactivated_at and token.member.deactivated_at > token.created_at:
+        raise BadTokenError("This token ended when its owner was deactivated. Make a new one.")
     return Caller(token.member.project, ActorKind.PERSON, token.member, token=token)
 
 

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from metis_review.cli import (
+    accounts,
     comparing,
     escalations,
     imports,
@@ -49,7 +50,13 @@ app.command()(reports.export)
 app.command()(manifests.verify)
 app.command()(study.study)
 _group("project", "Create projects.", create=projects.create)
-_group("user", "Add people.", add=projects.add_user)
+_group(
+    "user",
+    "Add people, shut them out, or let them back in.",
+    add=projects.add_user,
+    deactivate=accounts.deactivate,
+    reset=accounts.reset,
+)
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)
 _group("judge", "Register and run judges.", add=runs.add_judge, run=runs.run_judge)
 _group("release", "Check releases.", check=releases.check)

@@ -5,6 +5,7 @@ from typing import Any
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
+from metis_review.accounts.sessions import SessionStore
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain, keep_checkpoint
 from metis_review.admission.evaluator import evaluate_batch
@@ -78,6 +79,7 @@ LENGTHY = {
 PERIODIC: list[Callable[[], None]] = [
     send_digests,
     keep_checkpoint,
+    SessionStore.clear_expired,
     ask_expired_again,
     wake_the_quiet,
     processing.clear_abandoned,

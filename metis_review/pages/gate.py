@@ -30,7 +30,7 @@ def page(*any_of: Action, methods: tuple[str, ...] = ("GET",)) -> Callable[[View
         @wraps(view)
         def gated(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponseBase:
             if request.user.pk is None:
-                return _sign_in_first(request)
+                return sign_in_first(request)
             actor = request.actor = access_project(request.user.pk, project)  # type: ignore[attr-defined]
             try:
                 if any_of and actor.actions.isdisjoint(any_of):
@@ -68,7 +68,7 @@ def is_htmx(request: HttpRequest) -> bool:
     return bool(getattr(request, "htmx", False))
 
 
-def _sign_in_first(request: HttpRequest) -> HttpResponse:
+def sign_in_first(request: HttpRequest) -> HttpResponse:
     if is_htmx(request):
         response = HttpResponse(status=401)
         response["HX-Refresh"] = "true"

@@ -101,6 +101,7 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.now, verbose_name="date joined"
                     ),
                 ),
+                ("is_demo", models.BooleanField(default=False)),
                 ("wants_digest", models.BooleanField(default=True)),
                 ("digest_day", models.DateField(blank=True, null=True)),
                 (
@@ -146,6 +147,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("active", models.BooleanField(default=True)),
+                ("deactivated_at", models.DateTimeField(null=True)),
                 ("weekly_minutes", models.PositiveIntegerField(default=0)),
                 (
                     "user",

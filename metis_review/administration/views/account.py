@@ -1,9 +1,9 @@
 """Pages that lie outside any project: accepting an invitation, and one's own address."""
 
+from allauth.account.adapter import get_adapter
 from allauth.account.decorators import reauthentication_required
 from django import forms
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import UsernameField
 from django.http import HttpRequest, HttpResponse
@@ -14,8 +14,8 @@ from django.views.decorators.http import require_http_methods
 from metis_review.accounts import invitations
 from metis_review.accounts.actions import set_own_email
 from metis_review.accounts.models import User
-from metis_review.administration import mail
 from metis_review.pages.forms import Form, errors_on
+from metis_review.pages.signing_in import password_advice
 
 
 def _address() -> forms.EmailField:
@@ -37,7 +37,7 @@ class NewAccountForm(Form):
         label="Choose a username", max_length=150, help_text="Letters, digits and . - _ @ +"
     )
     email = _address()
-    password = _new_password("Choose a password", "At least 8 characters, and not a common one.")
+    password = _new_password("Choose a password", password_advice())
     again = _new_password("The password again")
 
     def clean(self) -> None:
@@ -70,7 +70,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with errors_on(form):
             invitations.accept(invitation, user, given.get("password"))
             if not signed_in:
-                login(request, user)
+                get_adapter().login(request, user)
             return redirect("home", invitation.project.slug)
     return render(request, "administration/join.html", {"invitation": invitation, "form": form})
 
@@ -89,4 +89,4 @@ def email(request: HttpRequest) -> HttpResponse:
         set_own_email(user, given["email"].lower(), wants_digest=given["wants_digest"])
         messages.success(request, "Saved.")
         return redirect("account_email")
-    return render(request, "account/email.html", {"form": form, "mails": mail.is_set_up()})
+    return render(request, "account/email.html", {"form": form})

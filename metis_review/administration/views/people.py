@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from metis_review.accounts import invitations
+from metis_review.accounts import invitations, mail
 from metis_review.accounts.actions import set_active
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Invitation
 from metis_review.accounts.queries import members, open_invitations
-from metis_review.administration import mail, membership
+from metis_review.administration import membership
 from metis_review.administration.matrix import Wording
 from metis_review.pages.forms import Form, errors_on, filters
 from metis_review.pages.gate import page, url_for

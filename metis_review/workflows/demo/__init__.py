@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from metis_review.accounts.actions import enrol, set_policy
@@ -55,6 +56,11 @@ class Account:
 
 def load_demo(wait_for_worker: Callable[[Actor], object]) -> list[Account]:
     """Does whatever an earlier start left undone."""
+    if settings.BEYOND_LOOPBACK:
+        raise BadInputError(
+            "The demo's accounts work only on this machine, and this server can be reached from "
+            "others. Unset METIS_URL and METIS_HOSTS, and give the demo its own METIS_HOME."
+        )
     accounts = [Account(name, purpose) for name, (_, purpose) in PEOPLE.items()]
     project = Project.objects.filter(slug=SLUG).first()
     operator = Actor.operator(project) if project else _create(accounts)
@@ -84,4 +90,5 @@ def _create(accounts: list[Account]) -> Actor:
     prepare_release(operator, FIXTURES)
     for account in accounts:
         enrol(operator, account.name, [PEOPLE[account.name][0]], account.password)
+    User.objects.filter(username__in=PEOPLE).update(is_demo=True)
     return operator

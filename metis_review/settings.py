@@ -79,6 +79,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "metis_review.pages.signing_in.second_factor_where_required",
     "metis_review.pages.signing_in.idle_timeout",
+    "metis_review.accounts.readings.log_readings",
 ]
 
 ROOT_URLCONF = "metis_review.urls"

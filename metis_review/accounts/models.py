@@ -5,11 +5,13 @@ import pydantic
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
+from django.utils import timezone
 
-from metis_review.ledger.models import Attested
+from metis_review.ledger.models import Attested, InsertOnly
 from metis_review.rules.authority import Grant, Person, Role
 from metis_review.rules.policy import Policy
 
@@ -93,6 +95,24 @@ class Membership(models.Model):
     @property
     def person(self) -> Person:
         return Person(self.user_id, self.roles)
+
+
+class Reading(InsertOnly):
+    """Records whose words were fetched for someone. It holds ids alone, so it outlasts a purge."""
+
+    project_id = models.BigIntegerField()
+    user_id = models.BigIntegerField(null=True)  # none for the command line
+    by_token = models.BooleanField()
+    at = models.DateTimeField(default=timezone.now)
+    how = models.TextField()
+    record_ids: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField())
+
+    class Meta(InsertOnly.Meta):
+        indexes = [
+            models.Index(fields=["project_id", "at"], name="readings_in_order"),
+            models.Index(fields=["project_id", "user_id", "at"], name="readings_by_person"),
+            GinIndex(fields=["record_ids"], name="readings_by_record", gin_pending_list_limit=256),
+        ]
 
 
 class Invitation(models.Model):

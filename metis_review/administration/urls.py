@@ -1,6 +1,14 @@
 from django.urls import path
 
-from metis_review.administration.views import authority, ledger, people, policy, team, walls
+from metis_review.administration.views import (
+    authority,
+    ledger,
+    people,
+    policy,
+    readings,
+    team,
+    walls,
+)
 
 urlpatterns = [
     path("people/", people.people, name="people"),
@@ -17,6 +25,7 @@ urlpatterns = [
     path("walls/<int:wall_id>/lift/", walls.lift, name="lift_wall"),
     path("policy/", policy.policy, name="policy"),
     path("policy/history/", policy.history, name="policy_history"),
+    path("readings/", readings.readings, name="readings"),
     path("ledger/", ledger.ledger, name="ledger"),
     path("ledger/checkpoint/", ledger.checkpoint, name="checkpoint"),
     path("ledger/verification/", ledger.verification, name="verification"),

@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, time
 from typing import Any
 
 import pydantic
 from django import forms
+from django.db.models import Q
 from django.forms.renderers import TemplatesSetting
+from django.utils import timezone
 
 from metis_review.errors import BadInputError
 from metis_review.formats.problems import describe
@@ -41,6 +44,15 @@ def filters(form: forms.BaseForm) -> dict[str, Any]:
     """A list's filters, without those that are empty or make no sense."""
     form.is_valid()
     return {name: value for name, value in form.cleaned_data.items() if value}
+
+
+def on_days(column: str, chosen: dict[str, Any]) -> Q:
+    """From the start of the filters' `since` to the end of their `until`."""
+    zone, within = timezone.get_current_timezone(), Q()
+    for name, lookup, at in (("since", "gte", time.min), ("until", "lte", time.max)):
+        if name in chosen:
+            within &= Q(**{f"{column}__{lookup}": datetime.combine(chosen[name], at, zone)})
+    return within
 
 
 def prose(label: str, *, rows: int = 3, required: bool = True, **options: Any) -> forms.CharField:

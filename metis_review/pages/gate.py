@@ -44,7 +44,7 @@ def page(*any_of: Action, methods: tuple[str, ...] = ("GET",)) -> Callable[[View
                     return go_back(request, actor)
                 return render(request, "400.html", {"reason": error}, status=400)
 
-        gated.open_to = any_of  # type: ignore[attr-defined]
+        gated.open_to, gated.methods = any_of, methods  # type: ignore[attr-defined]
         return never_cache(require_http_methods(list(methods))(gated))
 
     return decorate

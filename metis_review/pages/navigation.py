@@ -62,7 +62,10 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
         ("Who could answer?", "who_could_answer", {Action.MANAGE_PEOPLE}),
         ("Ethical walls", "walls", {Action.MANAGE_PEOPLE, Action.SEAL}),
     ],
-    "Ledger": [("Ledger", "ledger", {Action.READ_LEDGER})],
+    "Ledger": [
+        ("Ledger", "ledger", {Action.READ_LEDGER}),
+        ("Who read what", "readings", {Action.READ_LEDGER, Action.MANAGE_PEOPLE}),
+    ],
     "Settings": [
         ("Policy", "policy", {Action.MANAGE_POLICY}),
         ("Failure tags", "failure_tags", {Action.MANAGE_POLICY}),

@@ -1,9 +1,11 @@
-from typing import Any
+from collections.abc import Collection
+from typing import Any, Self
 
 import pgtrigger
 from django.db import models
 from django.db.models import Q
 
+from metis_review.accounts import readings
 from metis_review.accounts.models import Membership, Project, User
 from metis_review.database.sealing import HiddenWhenSealed, HidesSealedMatters
 from metis_review.formats.pages import page_at
@@ -136,6 +138,13 @@ class Record(InMatter, Attested):
             ),
         ]
 
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        row = super().from_db(db, field_names, values)
+        if "text" in field_names:
+            readings.loaded(row.pk)
+        return row
+
     @property
     def name(self) -> str:
         return self.title or self.key
@@ -225,6 +234,13 @@ class OnCase(InMatter):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        row = super().from_db(db, field_names, values)
+        if "evidence" in field_names and "record_id" in field_names:  # evidence quotes the record
+            readings.loaded(row.record_id)
+        return row
 
     def same_case(self) -> dict[str, Any]:
         """The columns that put another row on this case, or find the rows that are."""

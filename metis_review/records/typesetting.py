@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from django.utils.safestring import SafeString, mark_safe
 
+from metis_review.accounts import readings
 from metis_review.records.models import Record
 from pipeline.text.outline import Heading, outline
 from pipeline.text.paragraphs import paragraphs
@@ -27,6 +28,7 @@ class Typeset:
 
 def typeset(record: Record, around: int | None = None) -> Typeset:
     """The whole record or, if it is long and a place is given, the lines around that place."""
+    readings.shown([record.pk])
     text, first = record.text, 0
     if around is not None and len(text) > FIRST_PAINT:
         first = (

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
+from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
 from metis_review.formats.writing import Format, write
@@ -49,7 +50,9 @@ class Window(NamedTuple):
     def of(self, rows: QuerySet[Any], *names: str, **renamed: Any) -> Rows:
         keys = (*renamed, *names)
         later = rows.filter(pk__gt=self.after).order_by("pk")
-        found = later.values_list(*renamed.values(), *names, "pk")[: self.size]
+        about = "pk" if rows.model is Record else "record_id"
+        found = later.values_list(*renamed.values(), *names, about, "pk")[: self.size]
+        readings.shown(values[-2] for values in found)
         return {values[-1]: dict(zip(keys, values, strict=False)) for values in found}
 
     def of_cases(self, rows: QuerySet[Any], *names: str, **renamed: Any) -> Rows:
@@ -280,7 +283,8 @@ def _page_of(
     """Some rows, and the position after which more may follow."""
     actor.require(EXPORTS[kind].needs)
     size = min(window.size, EXPORTS[kind].largest_page)
-    rows = EXPORTS[kind].read(actor, selection, Window(window.after, size))
+    with readings.logged(actor, f"export of {kind}"):
+        rows = EXPORTS[kind].read(actor, selection, Window(window.after, size))
     return list(rows.values()), max(rows) if len(rows) == size else None
 
 

@@ -3,6 +3,7 @@ import uuid
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
 import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
@@ -280,6 +281,53 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Reading",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project_id", models.BigIntegerField()),
+                ("user_id", models.BigIntegerField(null=True)),
+                ("by_token", models.BooleanField()),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("how", models.TextField()),
+                (
+                    "record_ids",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), size=None
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["project_id", "at"], name="readings_in_order"),
+                    models.Index(fields=["project_id", "user_id", "at"], name="readings_by_person"),
+                    django.contrib.postgres.indexes.GinIndex(
+                        fields=["record_ids"], gin_pending_list_limit=256, name="readings_by_record"
+                    ),
+                ],
+            },
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="reading",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="37d1c622e205ae889a7caba1903873799c69b9e2",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_6b2a3",
+                    table="accounts_reading",
+                    when="BEFORE",
+                ),
+            ),
         ),
         migrations.AddConstraint(
             model_name="user",

@@ -1,11 +1,9 @@
-from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
@@ -14,7 +12,7 @@ from metis_review.administration import verifying
 from metis_review.administration.entries import MACHINES, headline, in_words
 from metis_review.ledger import checkpoints, queries
 from metis_review.ledger.models import Entry
-from metis_review.pages.forms import Form, day, filters
+from metis_review.pages.forms import Form, day, filters, on_days
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.rules.authority import Action
@@ -93,12 +91,4 @@ def _matching(actor: Actor, chosen: dict[str, Any]) -> QuerySet[Entry]:
         rows = rows.filter(action=chosen["action"])
     if who := chosen.get("who"):
         rows = rows.filter(actor_kind=who) if who in MACHINES else rows.filter(actor_id=who)
-    if "since" in chosen:
-        rows = rows.filter(at__gte=_moment(chosen["since"], time.min))
-    if "until" in chosen:
-        rows = rows.filter(at__lte=_moment(chosen["until"], time.max))
-    return rows
-
-
-def _moment(on: date, at: time) -> datetime:
-    return datetime.combine(on, at, timezone.get_current_timezone())
+    return rows.filter(on_days("at", chosen))

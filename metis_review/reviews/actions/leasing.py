@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 from more_itertools import take
 
+from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.database.prepared import Change, prepared_change
@@ -88,6 +89,7 @@ def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> bool:
         if locks.take_records(actor.project_id, [next_up.record_id], wait=False):
             on_record = routing.offers_on(actor, lane, among, next_up.record_id)
             if _lease(actor, on_record):
+                readings.about_to_show(actor, next_up.record_id)
                 return True
     return False
 

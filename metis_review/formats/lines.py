@@ -32,8 +32,14 @@ def _as_word(given: Any) -> Any:
     return re.sub(r"[\s-]+", "_", given.strip().lower()) if isinstance(given, str) else given
 
 
+def _as_whole(given: Any) -> Any:
+    """A data frame writes the id 5 as 5.0 once its column has a gap."""
+    is_whole = isinstance(given, float) and given.is_integer() and abs(given) < 2**53
+    return int(given) if is_whole else given
+
+
 def _as_label(given: Any) -> Any:
-    return json.dumps(given) if isinstance(given, bool) else given
+    return json.dumps(given) if isinstance(given, bool) else _as_whole(given)
 
 
 def _as_list(given: Any) -> Any:
@@ -62,8 +68,9 @@ def _not_blank(text: str) -> str:
     return text
 
 
+WHOLE = pydantic.BeforeValidator(_as_whole)
 Key = Annotated[
-    str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300)
+    str, pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=300), WHOLE
 ]
 Count = Annotated[int, pydantic.Field(ge=0, le=limits.INTEGER)]
 Day = Annotated[datetime.date, pydantic.BeforeValidator(_as_date)]

@@ -11,6 +11,7 @@ from metis_review.formats.folders import Member, files_in_folder, files_in_zip
 from metis_review.formats.json_lines import opening_of, read_json
 from metis_review.formats.kinds import HEAD_BYTES, ROWS, Kind, kind_of
 from metis_review.formats.lines import L, OnScan, RecordLine, Rejection, validated
+from metis_review.formats.objects import from_object
 from metis_review.formats.problems import cause_of, naming, printable
 from metis_review.formats.tables.columns import Wanted
 from metis_review.formats.tables.entries import read_table, tables_in
@@ -132,9 +133,12 @@ def _read_file(
             yield entry
             continue
         where, values = entry
-        if is_json and wanted.columns and isinstance(values, dict):
-            values = _renamed(values, wanted.columns)
-        yield validated(where, values, wanted.line_type)
+        if not is_json:
+            yield validated(where, values, wanted.line_type)
+        elif wanted.columns and isinstance(values, dict):
+            yield validated(where, _renamed(values, wanted.columns), wanted.line_type)
+        else:
+            yield from_object(where, values, wanted.line_type)
 
 
 def _renamed(values: dict[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:

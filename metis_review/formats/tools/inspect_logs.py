@@ -15,7 +15,7 @@ from metis_review.formats.archives import open_zip
 from metis_review.formats.json_lines import parse_json
 from metis_review.formats.tools import messages
 from metis_review.formats.tools.results import Reply, Results, Score, Task, as_text, verdict_of
-from metis_review.formats.tools.shapes import Shape, listed, storable
+from metis_review.formats.tools.shapes import Id, Shape, listed, storable
 from pipeline.contracts import Step
 
 NAME = "Inspect"
@@ -62,7 +62,7 @@ class Transcript(Shape):
 
 
 class Sample(Shape):
-    id: str
+    id: Id
     epoch: int = 1
     input: Any
     target: Any = None

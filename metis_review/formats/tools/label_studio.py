@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from metis_review.formats.tools.results import Mark, Results, Task, as_document, as_text
-from metis_review.formats.tools.shapes import Shape, listed
+from metis_review.formats.tools.shapes import Id, Shape, listed
 
 NAME = "Label Studio"
 # Each kind of control that gives an answer, and the key that holds it.
@@ -56,7 +56,7 @@ class Prediction(Shape):
 
 
 class GivenTask(Shape):
-    id: str = ""
+    id: Id = ""
     data: dict[str, Any]
     annotations: list[Annotation] = []
     predictions: list[Prediction | int] = []

@@ -1,17 +1,20 @@
 """Other tools' JSON, made storable and checked for the parts that we read."""
 
 from contextlib import suppress
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic.alias_generators import to_camel
 
 from metis_review.errors import BadInputError
 from metis_review.formats.json_lines import parse_json
+from metis_review.formats.lines import WHOLE
 from metis_review.formats.problems import describe
 from metis_review.formats.storable import TOO_DEEP, fault_in, made_storable
 
 MOST_ENCODINGS = 3
+
+Id = Annotated[str, WHOLE]
 
 
 class Shape(pydantic.BaseModel):

@@ -17,6 +17,7 @@ from metis_review.accounts.models import (
 from metis_review.database.prepared import prepared
 from metis_review.errors import NotAllowedError
 from metis_review.ledger.models import ActorKind
+from metis_review.ledger.recording import Fact
 from metis_review.rules.authority import JUDGING, Action, Grant, Scope, grant_for, grants_held
 from metis_review.rules.policy import Policy
 
@@ -81,6 +82,11 @@ class Actor:
     @property
     def user_id(self) -> int | None:
         return self.member.user_id if self.member else None
+
+    @property
+    def means(self) -> dict[str, Fact]:
+        """What each of their ledger entries says of how they acted."""
+        return {}
 
     @property
     def reviewer(self) -> Membership:

@@ -8,6 +8,7 @@ from metis_review.api.models import Token
 from metis_review.errors import NotAllowedError
 from metis_review.ledger.digests import digest
 from metis_review.ledger.models import ActorKind
+from metis_review.ledger.recording import Fact
 from metis_review.rules.authority import Action, Grant, Scope
 
 
@@ -33,6 +34,10 @@ class Caller(Actor):
     def judges(self) -> bool:
         """No token can judge, but what it reads reaches a person who may."""
         return self.holder.judges
+
+    @property
+    def means(self) -> dict[str, Fact]:
+        return {"token": self.token.pk}
 
     def require(self, action: Action, scope: Scope | None = None) -> Grant:
         grant = self.holder.require(action, scope)

@@ -49,7 +49,7 @@ def revoke_token(actor: Actor, token: Token) -> None:
 
 @action
 def note_use(actor: Actor, token: Token) -> None:
-    """Once a day, so that the ledger shows when a program was acting in a person's name."""
+    """Once a day, so that the ledger also shows a program that only reads."""
     today = timezone.localdate()
     if Token.objects.filter(pk=token.pk).exclude(last_used_on=today).update(last_used_on=today):
         record(actor, "token.used", token)

@@ -31,6 +31,8 @@ class Author(Protocol):
     def kind(self) -> str: ...
     @property
     def user_id(self) -> int | None: ...
+    @property
+    def means(self) -> dict[str, Fact]: ...
 
 
 def action(function: Callable[P, R]) -> Callable[P, R]:
@@ -79,7 +81,7 @@ def record(
             action=what,
             subject_type=subject._meta.label_lower,
             subject_id=subject.pk,
-            facts=facts,
+            facts=author.means | facts,
             covers=(covers if isinstance(covers, Coverage) else Coverage(covers)).as_json(),
         )
     )

@@ -66,6 +66,16 @@ def test_the_ledger_notes_a_tokens_use_once_a_day(firm):
     assert [row["action"] for row in firm.export("ledger")][-2:] == ["token.made", "token.used"]
 
 
+def test_each_entry_that_a_token_causes_names_it(firm):
+    program = Program(firm, "custodian")
+    for key in "ab":
+        program.post("records", items=[{"id": key, "text": f"Notice {key}."}])
+    firm.add_records("c")
+
+    imports = [row for row in firm.export("ledger") if row["action"] == "records.imported"]
+    assert [row["facts"].get("token") for row in imports] == [program.token.pk] * 2 + [None]
+
+
 def test_the_reference_lists_every_route_and_loads_nothing_from_elsewhere(firm):
     html = firm.client("developer").get(firm.url("api_reference")).text
 

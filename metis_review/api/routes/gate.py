@@ -63,7 +63,7 @@ class Bearer(HttpBearer):
         if self.open_to and caller.actions.isdisjoint(self.open_to):
             caller.require(self.open_to[0])
         if caller.token.last_used_on != timezone.localdate():
-            note_use(caller, caller.token)
+            note_use(caller.holder, caller.token)
         return caller
 
 

@@ -74,8 +74,11 @@ _group(
 
 
 def main() -> None:
+    as_json = "--json" in sys.argv
     try:
-        app()
+        sys.exit(app(standalone_mode=not as_json) or 0)  # standing alone, it prints its errors
     except (BadInputError, NotAllowedError) as error:
-        refuse(str(error), as_json="--json" in sys.argv)
-        sys.exit(BAD_INPUT)
+        refuse(str(error), as_json=as_json)
+    except typer.TyperException as error:
+        refuse(f"{error.format_message()} Add --help to see how it is used.", as_json=as_json)
+    sys.exit(BAD_INPUT)

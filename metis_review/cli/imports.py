@@ -6,7 +6,6 @@ import typer
 
 from metis_review.cli.output import BAD_INPUT, Json, refuse, report
 from metis_review.cli.session import Project, operator_of
-from metis_review.errors import BadInputError
 
 if TYPE_CHECKING:
     from metis_review.accounts.actor import Actor
@@ -28,7 +27,10 @@ NewVersion = Annotated[
 def records(
     path: Path,
     project: Project,
-    partition: Literal["development", "sealed", "production"] = "development",
+    partition: Annotated[
+        Literal["development", "sealed", "production"] | None,
+        typer.Option(help="By default development, but for any share that the policy seals."),
+    ] = None,
     seal: Annotated[
         float | None, typer.Option(help="Seal this random share of the new matters, such as 0.3.")
     ] = None,
@@ -53,23 +55,21 @@ def records(
     as_json: Json = False,
 ) -> None:
     """Import records from a table, a document, a folder or a zip."""
-    if seal is None and (seed is not None or attest):
-        raise BadInputError("--seed and --attest belong to a draw. Add --seal SHARE.")
     operator = operator_of(project)
     from metis_review.formats.lines import RecordLine
     from metis_review.formats.reading import read_lines
     from metis_review.records.actions import import_records
     from metis_review.records.grouping import Grouping
     from metis_review.records.models import Matter, Partition
-    from metis_review.records.placement import Draw
+    from metis_review.records.placement import draw_for
 
     report_import(
         lambda: import_records(
             operator,
             read_lines(path, RecordLine),
-            Partition(partition),
+            Partition(partition or Partition.DEVELOPMENT),
             grouping=Grouping(Matter.Kind(matter_is), group_by, tie_by),
-            draw=None if seal is None else Draw.of(seal, seed, attest),
+            draw=draw_for(operator, partition, seal, seed, attest),
             new_version=new_version,
             skip_rejected=skip_rejected,
         ),

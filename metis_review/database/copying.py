@@ -42,7 +42,9 @@ def copy_in(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> list[int]:
     return ids
 
 
-def ids_with_keys(model: type[Model], project_id: int, keys: Collection[str]) -> list[int]:
+def ids_with_keys(
+    model: type[Model], project_id: int, keys: Collection[str], column: str = "key"
+) -> list[int]:
     """One index probe for each key.
 
     The planner has no statistics on rows that this transaction added. Told the project, it takes
@@ -52,7 +54,7 @@ def ids_with_keys(model: type[Model], project_id: int, keys: Collection[str]) ->
         cursor.execute(
             "SELECT id FROM json_array_elements_text(%s) AS wanted, LATERAL "
             f"(SELECT id FROM {model._meta.db_table} "
-            "WHERE project_id = (SELECT %s::bigint) AND key = wanted OFFSET 0) AS found",
+            f"WHERE project_id = (SELECT %s::bigint) AND {column} = wanted OFFSET 0) AS found",
             [json.dumps(list(keys)), project_id],
         )
         return [row_id for (row_id,) in cursor.fetchall()]

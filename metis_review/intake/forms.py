@@ -36,7 +36,6 @@ class DestinationForm(Form):
         label="Per cent of the new matters to seal",
         min_value=0,
         max_value=100,
-        initial=USUAL_SHARE,
         help_text="Drawn at random, and kept from everyone for the final test of a release. "
         "This is the only chance: a matter that anyone could open cannot be sealed later.",
     )
@@ -48,7 +47,8 @@ class DestinationForm(Form):
     )
 
     def __init__(self, data: Any, actor: Actor) -> None:
-        super().__init__(data)
+        percent = round(100 * actor.policy.sealed_share) or USUAL_SHARE
+        super().__init__(data, initial={"percent": percent})
         if not actor.may(Action.SEAL):
             del self.fields["percent"], self.fields["attestation"]
 

@@ -63,10 +63,16 @@ class Grouping:
         return key
 
 
-def check_spelling(matter: str, seen: dict[str, str]) -> None:
+def plain_key(line: RecordLine) -> str | None:
+    """What every spelling of its matter shares. None where the record is its own matter."""
+    if line.matter is None or line.matter == line.id:
+        return None
+    return " ".join(unicodedata.normalize("NFKC", line.matter).casefold().split()).rstrip(".")
+
+
+def check_spelling(matter: str, first: str) -> None:
     """A slip of the hand would split one matter in two, and a draw might seal only one half."""
-    plainly = " ".join(unicodedata.normalize("NFKC", matter).casefold().split()).rstrip(".")
-    if (first := seen.setdefault(plainly, matter)) != matter:
+    if first != matter:
         raise BadInputError(
             f"its matter {quoted(matter)} is also spelt {quoted(first)}; spell both alike, "
             "or if they are two matters, give them names that differ more"

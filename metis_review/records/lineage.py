@@ -60,5 +60,6 @@ def draws(actor: Actor) -> list[tuple[Sealing, dict[str, int]]]:
     """The newest, each with how many `matters` it sealed `of` how many."""
     sealings = Sealing.objects.filter(project=actor.project).select_related("author")
     entries = Entry.objects.filter(project_id=actor.project_id, action="matters.sealed")
+    entries = entries.exclude(facts__of=0)  # an import that was sent again
     facts = dict(entries.order_by("-sequence").values_list("subject_id", "facts")[:MOST_LISTED])
     return [(each, facts[each.pk]) for each in sealings.filter(pk__in=facts).order_by("-id")]

@@ -41,6 +41,8 @@ class Matter(models.Model):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     key = models.TextField()
+    # Its key, whatever the case and spacing. None where it is named after its one record.
+    plain_key = models.TextField(null=True)  # noqa: DJ001 (null keeps those out of the index)
     kind = models.TextField(choices=Kind, default=Kind.MATTER.value)
     partition = models.TextField(choices=Partition)
     # The draw that it took part in, whether or not it was drawn.
@@ -59,6 +61,11 @@ class Matter(models.Model):
         indexes = [
             models.Index(fields=["id"], condition=Q(partition="sealed"), name="sealed_matter_ids"),
             models.Index(fields=["project", "partition", "key"], name="matters_by_partition"),
+            models.Index(
+                fields=["project", "plain_key"],
+                condition=Q(plain_key__isnull=False),
+                name="matters_by_plain_key",
+            ),
         ]
         triggers = [
             pgtrigger.Trigger(

@@ -1,14 +1,17 @@
 """Which partition each new matter goes to. Matters that depend on each other go together."""
 
 import hashlib
+import random
 import secrets
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Self
 
-from metis_review.errors import BadInputError
+from metis_review.accounts.actor import Actor
+from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.formats import limits
 from metis_review.records.models import Matter, Partition, Sealing
+from metis_review.rules.authority import Action
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,22 @@ class Draw:
         if seed is not None and not 0 <= seed <= limits.INTEGER:
             raise BadInputError(f"The seed is a whole number from 0 to {limits.INTEGER:,}.")
         return cls(share, secrets.randbelow(10**9) if seed is None else seed, attestation.strip())
+
+
+def draw_for(
+    actor: Actor, partition: str | None, share: float | None, seed: int | None, attestation: str
+) -> Draw | None:
+    """The draw that an import asks for, or the policy's if it names neither share nor partition."""
+    if share is None and partition is None and actor.policy.sealed_share:
+        share = actor.policy.sealed_share
+        if not actor.may(Action.SEAL):
+            raise NotAllowedError(
+                f"This project seals {share:.0%} of its new matters, and you may not seal. Leave "
+                "these to the custodian, or name a partition: then they can never be sealed."
+            )
+    if share is None and (seed is not None or attestation):
+        raise BadInputError("A seed and an attestation belong to a draw. Name a share to seal.")
+    return None if share is None else Draw.of(share, seed, attestation)
 
 
 class Placement:
@@ -86,10 +105,20 @@ class DrawnPlacement(Placement):
                 placed[settled].append(key)
             else:
                 groups.setdefault(self._groups[key], []).append(key)
-        drawn = int(self.sealing.share * len(groups) + 0.5)
+        drawn = int(self.sealing.share * len(groups) + self._rounding(keys))
         for rank, group in enumerate(sorted(groups.values(), key=self._ticket)):
             placed[Partition.SEALED if rank < drawn else self.partition] += group
         return placed
+
+    def _rounding(self, keys: list[str]) -> float:
+        """By chance, or matters that arrive one at a time would never be sealed.
+
+        A project's first draw rounds to the nearest, so that a trial with one file can go on.
+        """
+        draws = Sealing.objects.filter(project_id=self.sealing.project_id)
+        if not draws.exclude(pk=self.sealing.pk).exists():
+            return 0.5
+        return random.Random(f"{self.sealing.seed}:{min(keys, default='')}").random()
 
     def _ticket(self, group: list[str]) -> bytes:
         return hashlib.sha256(f"{self.sealing.seed}:{min(group)}".encode()).digest()

@@ -17,7 +17,7 @@ from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.digests import row_digest
 from metis_review.records.access import walled_matters
 from metis_review.records.duplicates import Lookalikes
-from metis_review.records.grouping import Grouping, check_spelling
+from metis_review.records.grouping import Grouping, check_spelling, plain_key
 from metis_review.records.importing import MOST_REJECTIONS, ImportReport
 from metis_review.records.models import Matter, Original, Partition, Record, Tie
 from metis_review.records.originals import Shelf
@@ -69,12 +69,14 @@ class RecordStore:
 
         new: dict[str, Arrival] = {}
         ties: list[tuple[Matter, str]] = []
-        spellings: dict[str, str] = {}
+        plain_keys = [plain_key(line) for line in lines]
+        spellings = self._spellings(set(filter(None, plain_keys)))
         for position, (where, line) in enumerate(batch):
             with report.line(where):
-                if line.matter and line.matter != line.id:
-                    check_spelling(line.matter, spellings)
-                matter = self._matter(matters, line.matter or line.id)
+                key, plain = line.matter or line.id, plain_keys[position]
+                if plain:
+                    check_spelling(key, spellings.setdefault(plain, key))
+                matter = self._matter(matters, key, plain)
                 before = new.get(line.id) or known.get(line.id)
                 is_new = before is None or self._is_new_version(line, matter, before)
                 tie = self.grouping.tie_of(line)
@@ -98,10 +100,14 @@ class RecordStore:
         connection.check_constraints()  # or PostgreSQL would hold every check until the commit
         report.added += len(new)
 
-    def _matter(self, matters: dict[str, Matter], key: str) -> Matter:
+    def _spellings(self, plain_keys: set[str]) -> dict[str | None, str]:
+        ids = ids_with_keys(Matter, self.actor.project_id, plain_keys, "plain_key")
+        return dict(Matter.objects.filter(pk__in=ids).values_list("plain_key", "key"))
+
+    def _matter(self, matters: dict[str, Matter], key: str, plain: str | None) -> Matter:
         if key not in matters:
             matter = Matter(*self._new_matter)  # type: ignore[misc]
-            matter.key = key
+            matter.key, matter.plain_key = key, plain
             return matter
         matter = matters[key]
         if matter.pk in walled_matters(self.actor):
@@ -218,9 +224,10 @@ def _warnings(line: RecordLine) -> list[str]:
         return []
     unread = line.metadata.get("unread_attachments", {})
     warnings = [f"the attachment “{name}” was not read: {why}" for name, why in unread.items()]
-    if file.scanned_pages:
+    if scanned := len(file.scanned_pages):
+        what = "it is a scan" if scanned == len(file.page_starts) else "it holds scans or pictures"
         warnings.append(
-            f"it is a scan ({len(file.scanned_pages):,} of {len(file.page_starts):,} pages); "
-            "text read by OCR may differ from the page"
+            f"{what} ({scanned:,} of {len(file.page_starts):,} pages); text read by OCR may "
+            "differ from the page, so no quote in this record is called a misquote"
         )
     return warnings

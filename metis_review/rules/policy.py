@@ -50,6 +50,13 @@ class Policy(pydantic.BaseModel):
         le=0.25,
         title="Least share of it for kinds of answer that nobody has judged",
     )
+    sealed_share: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        title="Share of new matters to seal when an import names no partition",
+        description="For the command line and the API. The import page suggests it.",
+    )
     candidate_under_review: str = Field(
         default="",
         title="Candidate whose errors the queue seeks",

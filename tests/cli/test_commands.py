@@ -170,6 +170,22 @@ def test_mistakes_are_told_without_a_traceback(firm, metis, file_of):
         assert (result.code, cause in result.err, cause in result.json["error"]) == (2, True, True)
 
 
+def test_a_mistake_in_the_arguments_is_told_as_json_too(metis):
+    result = metis("compare", "single")
+
+    assert (result.code, "candidate" in result.json["error"]) == (2, True)
+
+
+def test_the_policys_share_is_sealed_unless_a_partition_is_named(firm, metis, file_of):
+    firm.set_policy(sealed_share=0.5)
+
+    drawn = metis("import", "records", file_of(record("a"), record("b"))).json
+    named = metis("import", "records", file_of(record("c")), "--partition", "development").json
+
+    assert (drawn["sealed"]["matters"], "sealed" in named) == (1, False)
+    assert metis("status").json["records"] == 2
+
+
 def test_one_projects_records_are_unknown_in_another(firm, metis, file_of):
     Firm().add_records("theirs")
     line = {"record": "theirs", "field": FIELD, "label": "supported"}

@@ -1,8 +1,10 @@
 from datetime import date
 
+import pytest
 from django.db import connection
 
 from metis_review.database.copying import ids_with_keys
+from metis_review.errors import BadInputError
 from metis_review.ledger.verification import verify
 from metis_review.records.models import Record
 
@@ -18,6 +20,15 @@ def test_copied_rows_keep_their_order_and_content_and_the_ledger_covers_them(fir
     ]
     assert (stored[0].date, stored[0].metadata["parties"]) == (date(2024, 3, 31), more["parties"])
     assert verify(firm.project.pk).ok
+
+
+@pytest.mark.parametrize("spelling", ["ACME Ltd", "acme  ltd.", "Acme\u00a0Ltd"])
+def test_a_matter_spelt_otherwise_in_a_later_import_is_refused(firm, spelling):
+    firm.add_records({"id": "a", "text": "A lease.", "matter": "Acme Ltd"})
+
+    with pytest.raises(BadInputError, match="is also spelt “Acme Ltd”"):
+        firm.add_records({"id": "b", "text": "A notice.", "matter": spelling})
+    assert firm.add_records({"id": "b", "text": "A notice.", "matter": "Acme Ltd"}).added == 1
 
 
 def test_looking_up_keys_reads_no_more_rows_than_it_finds(firm):

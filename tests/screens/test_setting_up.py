@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from metis_review.home import Home
 from tests.accessibility import assert_accessible
-from tests.firm import PASSWORD
+from tests.firm import PASSWORD, Firm
 from tests.formats.files import pdf_of, saved
 from tests.screens.steps import send
 from tests.stack import FIRST_PORT, metis
@@ -31,6 +31,28 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).or_(
         page.get_by_role("link", name=name)
     ).click()
+
+
+def test_a_dropped_folder_is_imported_with_its_subfolders_as_matters(live, page, tmp_path):
+    firm = Firm()
+    for number in range(110):  # the browser lists a folder 100 entries at a time
+        saved(tmp_path, f"Files/Müller/{number}.txt", f"Letter {number}.".encode())
+    saved(tmp_path, "Files/birch/order.txt", NOTICES["birch"].encode())
+    firm.sign_in(page, "custodian").goto(firm.url("new_upload", "records"))
+
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "Files")], "dragOperationsMask": 1}
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send(
+            "Input.dispatchDragEvent", {"type": event, "x": 500, "y": 300, "data": dragged}
+        )
+    expect(page.locator("#chosen")).to_have_text("Chosen: 111 files")
+    page.get_by_label("Per cent").fill("0")
+    press(page, "Continue")
+    page.get_by_role("button", name="Import").click(timeout=60_000)
+    expect(page.locator(".figures")).to_contain_text("111", timeout=60_000)
+
+    assert {row["matter"] for row in firm.export("records")} == {"Müller", "birch"}
 
 
 def test_one_founder_goes_from_an_empty_install_to_an_answered_question(empty_home, page, tmp_path):

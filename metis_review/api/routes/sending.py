@@ -14,12 +14,13 @@ from metis_review.formats.lines import (
     RatingLine,
     RecordLine,
     Rejection,
-    validated,
 )
+from metis_review.formats.objects import from_object
 from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
 from metis_review.records.actions import import_records
 from metis_review.records.models import Partition
+from metis_review.records.placement import draw_for
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate
 from metis_review.runs.actions.importing import import_outputs, import_ratings
@@ -34,7 +35,12 @@ class Batch(Given):
 
 
 class Records(Batch):
-    partition: Partition = Partition.DEVELOPMENT
+    partition: Partition | None = Field(
+        None, description="By default development, but for the share that the policy seals."
+    )
+    seal: float | None = Field(None, description="Seal this random share of the new matters.")
+    seed: int | None = Field(None, description="For `seal`. By default a random one.")
+    attest: str = Field("", max_length=10_000, description="For `seal`: who has seen them.")
     new_version: bool = Field(False, description="Supersede a record that has other content.")
     items: Annotated[list[SkipValidation[RecordLine]], ITEMS]
 
@@ -67,6 +73,7 @@ class Imported(BaseModel):
     unchanged: int = Field(description="Those that were already here.")
     rejected: list[Remark]
     warnings: list[Remark] = Field([], description="Items that were imported, with a doubt.")
+    sealed: dict[str, int] = Field({}, description="After a draw: matters, of, seed.")
 
 
 @route(
@@ -78,7 +85,8 @@ def send_records(request: Call, body: Records) -> Any:
     return import_records(
         request.auth,
         lines,
-        body.partition,
+        body.partition or Partition.DEVELOPMENT,
+        draw=draw_for(request.auth, body.partition, body.seal, body.seed, body.attest),
         new_version=body.new_version,
         skip_rejected=body.skip_rejected,
     ).as_json()
@@ -112,4 +120,4 @@ def send_labels(request: Call, body: Labels) -> Any:
 
 
 def _lines(items: Sequence[object], kind: type[L]) -> Iterator[tuple[str, L] | Rejection]:
-    return (validated(f"item {number}", item, kind) for number, item in enumerate(items, 1))
+    return (from_object(f"item {number}", item, kind) for number, item in enumerate(items, 1))

@@ -45,6 +45,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.TextField()),
+                ("plain_key", models.TextField(null=True)),
                 (
                     "kind",
                     models.TextField(
@@ -482,6 +483,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="matter",
             index=models.Index(fields=["project", "partition", "key"], name="matters_by_partition"),
+        ),
+        migrations.AddIndex(
+            model_name="matter",
+            index=models.Index(
+                condition=models.Q(("plain_key__isnull", False)),
+                fields=["project", "plain_key"],
+                name="matters_by_plain_key",
+            ),
         ),
         migrations.AddConstraint(
             model_name="matter",

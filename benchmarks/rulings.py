@@ -87,6 +87,7 @@ def measure(metis, cases=0):
     if cases:
         time_pages(client, GOLD)
         timed("taking a snapshot", client.post, f"/p/{SLUG}/snapshots/", data={"name": "All"})
+        client.get(f"/p/{SLUG}/snapshots/1/")
         timed("counting its scores", metis, *wait)
         time_pages(client, SNAPSHOTS)
 

@@ -34,7 +34,7 @@ def escalations(
     found = (
         queries.inquiries_of(version) if version else queries.latest_inquiries(operator.project_id)
     )
-    rows = [exports.summary(each).model_dump() for each in found.order_by("escalation")]
+    rows = [exports.summary(operator, each).model_dump() for each in found.order_by("escalation")]
     table = [COLUMNS, *([str(row[name] or "") for name in COLUMNS] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)

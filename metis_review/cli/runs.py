@@ -122,9 +122,13 @@ def _dollars(given: float | None) -> Decimal | None:
 
 def _follow(operator: "Actor", run: "Run", wait: bool) -> list[str]:
     from metis_review.cli.progress import follow
+    from metis_review.runs.forecast import forecast
+    from metis_review.runs.models import Judge
 
-    if run.estimate:
-        typer.echo(f"About ${run.estimate:,.2f}, within a budget of ${run.budget:,.2f}.", err=True)
+    for part in forecast(run, Judge.objects.filter(pk__in=run.then_judges)).parts:
+        if part.estimate:
+            sums = f"about ${part.estimate:,.2f}, within a budget of ${part.budget:,.2f}"
+            typer.echo(f"{part.title}: {sums}.", err=True)
     problems = follow(operator) if wait else []
     run.refresh_from_db()
     return [*problems, run.held_because] if run.held_because else problems

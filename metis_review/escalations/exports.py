@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations.access import signals_in_sight
 from metis_review.escalations.dossier import Dossier
 from metis_review.escalations.models import Inquiry
 from metis_review.escalations.queries import UNDER_WAY, inquiries_of
@@ -32,7 +33,7 @@ class Summary(BaseModel):
     signals: int
 
 
-def summary(inquiry: Inquiry) -> Summary:
+def summary(actor: Actor, inquiry: Inquiry) -> Summary:
     return Summary(
         id=inquiry.escalation_id,
         field=inquiry.escalation.field,
@@ -42,7 +43,7 @@ def summary(inquiry: Inquiry) -> Summary:
         hold=inquiry.hold or None,
         candidate=inquiry.candidate.name,
         severity=inquiry.severity,
-        signals=inquiry.signals,
+        signals=signals_in_sight(actor, inquiry),
     )
 
 

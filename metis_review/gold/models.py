@@ -125,20 +125,3 @@ class Snapshot(Attested):
     @property
     def title(self) -> str:
         return f"Snapshot {self.number}: {self.name}"
-
-
-class Tally(models.Model):
-    """The worker's count of a snapshot's labels, and of each candidate's scores on them."""
-
-    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="tallies")
-    labels = models.PositiveBigIntegerField(default=0)  # so far, until it is finished
-    scores = models.JSONField(default=dict)  # by candidate id, then field, then score
-    last_attempt_id = models.BigIntegerField(default=0)
-    finished_at = models.DateTimeField(null=True)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["snapshot"], condition=Q(finished_at=None), name="one_tally_at_a_time"
-            )
-        ]

@@ -15,7 +15,6 @@ from metis_review.intake import processing
 from metis_review.releases import evaluator
 from metis_review.releases.webhook import deliver_notice
 from metis_review.reports.figures import count_figures
-from metis_review.reports.tallies import count_tally
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
@@ -55,7 +54,6 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "issue_manifest": _as_system(evaluator.issue_manifest),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
-    "tally": _as_system(count_tally),
 }
 
 # These can take minutes, so the worker goes on with other work meanwhile.
@@ -72,7 +70,6 @@ LENGTHY = {
     "run",
     "study",
     "survey",
-    "tally",
 }
 
 # Each is called about once a minute.

@@ -11,14 +11,19 @@ from django.core.cache import cache
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Membership
 from metis_review.gold.models import GoldVersion, ModelLabel
+from metis_review.ledger.digests import digest
 from metis_review.ledger.models import Entry
 from metis_review.ledger.recording import action
+from metis_review.records.access import walled_matters
 from metis_review.records.models import Record
 from metis_review.reports.comparison import compare_by_id
 from metis_review.reports.judges import judge_figures
 from metis_review.reports.newest import newest
 from metis_review.reports.outcomes import outcomes
+from metis_review.reports.snapshot_scores import snapshot_scores
+from metis_review.runs.forecast import forecast_by_id
 from metis_review.runs.models import Attempt
 from metis_review.work.actions import owe
 from metis_review.work.models import OwedWork
@@ -34,6 +39,8 @@ class Report(IntEnum):
     COMPARISON = 2
     JUDGES = 3
     OUTCOMES = 4
+    SNAPSHOT = 5
+    FORECAST = 6
 
 
 COUNTERS: dict[Report, Callable[..., Any]] = {
@@ -41,6 +48,8 @@ COUNTERS: dict[Report, Callable[..., Any]] = {
     Report.COMPARISON: compare_by_id,
     Report.JUDGES: judge_figures,
     Report.OUTCOMES: outcomes,
+    Report.SNAPSHOT: snapshot_scores,
+    Report.FORECAST: forecast_by_id,
 }
 
 
@@ -54,7 +63,7 @@ class Counted:
 
 @dataclass(frozen=True)
 class Figures:
-    """The whole project's, whoever asks. A page that names a case must check who may see it."""
+    """They leave out the reader's walled matters. A page that names a case must check blindness."""
 
     value: Any = None
     as_of: datetime | None = None  # set when the project has changed since
@@ -65,23 +74,29 @@ class Figures:
 
 def figures(actor: Actor, report: Report, *ids: int) -> Figures:
     if _is_small(actor):
-        return Figures(COUNTERS[report](Actor.system(actor.project), *ids))
+        return Figures(COUNTERS[report](actor, *ids))
     job: dict[str, Any] = {"report": int(report), "ids": list(ids)}
     counted: Counted | None = cache.get(_key(actor, **job))
     if counted and counted.state == _state(actor):
         return Figures(counted.value)
     if counted and timezone.now() < counted.rests_until:
         return Figures(counted.value, counted.at)
-    failed = _ask_worker(actor, job)
+    failed = _ask_worker(
+        actor, job | {"member_id": actor.reviewer.pk} if walled_matters(actor) else job
+    )
     value, as_of = (counted.value, counted.at) if counted else (None, None)
     return Figures(value, as_of, ready=bool(counted), counting=not failed, failed=failed)
 
 
-def count_figures(actor: Actor, report: int, ids: list[int]) -> None:
+def count_figures(actor: Actor, report: int, ids: list[int], member_id: int = 0) -> None:
+    """For a member who has walls. All who have none share one count."""
+    if member_id:
+        actor = Actor.person(Membership.objects.get(project=actor.project, pk=member_id))
+    key = _key(actor, report, ids)
     state, at, began = _state(actor), timezone.now(), time.monotonic()
     value = COUNTERS[Report(report)](actor, *ids)
     rests_until = at + timedelta(seconds=REST * (time.monotonic() - began))
-    cache.set(_key(actor, report, ids), Counted(value, at, state, rests_until), KEPT_SECONDS)
+    cache.set(key, Counted(value, at, state, rests_until), KEPT_SECONDS)
 
 
 @action
@@ -107,4 +122,5 @@ def _state(actor: Actor) -> object:
 
 
 def _key(actor: Actor, report: int, ids: list[int]) -> str:
-    return ":".join(map(str, ["figures", actor.project.slug, report, *ids]))
+    walls = digest(sorted(walled_matters(actor)))
+    return ":".join(map(str, ["figures", actor.project.slug, walls, report, *ids]))

@@ -1,6 +1,5 @@
 """Candidates against gold. These are counts of known cases, never a rate for a population."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
@@ -79,14 +78,3 @@ def scored(
         for version in batch:
             given = (answers.get((candidate.pk, *version.case_key)) for candidate in candidates)
             yield version, [score(fields[version.field], version, attempt) for attempt in given]
-
-
-def tally(
-    rubric: Rubric, gold: QuerySet[GoldVersion], candidate: Candidate
-) -> dict[str, Counter[str]]:
-    """By kind of field, since features and outcomes never share a score."""
-    kinds = {field.id: field.kind for field in rubric.fields}
-    tallies: dict[str, Counter[str]] = {}
-    for version, (result,) in scored(rubric, gold, candidate):
-        tallies.setdefault(kinds[version.field], Counter())[result] += 1
-    return tallies

@@ -3,8 +3,7 @@ from typing import Any
 from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
 from metis_review.gold.queries import valid_gold
-from metis_review.records.access import visible
-from metis_review.records.models import Matter
+from metis_review.records.access import visible, visible_matters
 from metis_review.records.queries import project_records
 from metis_review.reports.holds import holds, who_can
 from metis_review.reviews.queries import open_questions
@@ -24,7 +23,7 @@ def counts(actor: Actor, *, variants: bool = False) -> dict[str, int]:
     }
     return {
         "records": records,
-        "matters": Matter.objects.filter(project=actor.project).count(),
+        "matters": visible_matters(actor).count(),
         "cases": records * len(current_rubric(actor).rubric.fields),
     } | {
         name: (rows if variants else rows.exclude(record__in=synthetic)).count()

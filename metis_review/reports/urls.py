@@ -23,7 +23,6 @@ urlpatterns = [
     path("gold/<int:record_id>/<str:field>/", labels.label, name="label"),
     path("snapshots/", snapshots.snapshots, name="snapshots"),
     path("snapshots/<int:number>/", snapshots.snapshot, name="snapshot"),
-    path("snapshots/<int:number>/scores/", snapshots.scores, name="snapshot_scores"),
     path("runs/", runs.runs, name="runs"),
     path("runs/new/", runs.start, name="start_run"),
     path("runs/retry/", runs.retry, name="retry_work"),

@@ -35,6 +35,17 @@ def check_runnable(actor: Actor, machine: Machine) -> None:
     check_destination(actor, machine.settings.destination)
 
 
+def check_choices(
+    actor: Actor, candidate: Candidate, rival: Candidate | None, repeats: int
+) -> None:
+    if not 1 <= repeats <= MOST_REPEATS:
+        raise BadInputError(f"Ask for between 1 and {MOST_REPEATS} attempts on each case.")
+    if rival == candidate:
+        raise BadInputError("Choose two different candidates.")
+    if not Record.objects.filter(project=actor.project).exists():
+        raise BadInputError("This project has no records to run. Import some first.")
+
+
 def plan_run(
     actor: Actor,
     candidate: Candidate,
@@ -46,15 +57,10 @@ def plan_run(
     repeats: int = 1,
     both_orders: bool = False,
 ) -> Run:
-    if not 1 <= repeats <= MOST_REPEATS:
-        raise BadInputError(f"Ask for between 1 and {MOST_REPEATS} attempts on each case.")
-    if rival == candidate:
-        raise BadInputError("Choose two different candidates.")
+    check_choices(actor, candidate, rival, repeats)
     version = current_rubric(actor)
     chosen = {(record_id, field_named(version.rubric, name).id) for record_id, name in cases or ()}
     last = Record.objects.filter(project=actor.project).aggregate(last=Max("id"))["last"]
-    if last is None:
-        raise BadInputError("This project has no records to run. Import some first.")
     run = Run(
         project=actor.project,
         candidate=candidate,
@@ -72,7 +78,11 @@ def plan_run(
         raise BadInputError("Choose at least one case.")
     if chosen and records_of(run).count() != len({record_id for record_id, _ in chosen}):
         raise BadInputError("Some of the chosen records are not in this project, or are sealed.")
-    run.total = task_of(run).count()
+    price(run, task_of(run).count())
+    return run
+
+
+def price(run: Run, cases: int) -> None:
+    run.total = cases
     run.estimate = round(costs.estimate(run), 8)
     run.budget = costs.usual_budget(run, run.estimate)
-    return run

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from metis_review.gold.actions.freezing import take_snapshot
 from metis_review.records.models import Wall
+from metis_review.reports import figures
 from metis_review.reviews.statements import Findings
 from metis_review.workflows.asking import request_review
 from tests.firm import FIELD
@@ -32,8 +33,8 @@ def listed(firm, name="developer", **query):
 
 
 def scores(firm, number):
-    by_kind = get(firm, "developer", "snapshot", number).context["by_kind"]
-    return {line.candidate.name: dict(line.counts) for line in by_kind["feature"]}
+    by_kind = get(firm, "developer", "snapshot", number).context["figures"].value.by_kind
+    return {line.candidate: dict(line.counts) for line in by_kind["feature"]}
 
 
 def test_gold_is_filtered_by_record_field_answer_kind_and_snapshot(firm, revised):
@@ -84,18 +85,19 @@ def test_old_scores_still_show_under_the_old_snapshot(firm, revised):
     assert scores(firm, 2) == {"agent": {"right": 1, "wrong": 1, "not_run": 1, "cases": 3}}
 
 
-def test_a_later_candidate_is_scored_under_an_old_snapshot_on_request(firm, revised):
+@pytest.mark.parametrize("most_at_once", [2500, 1])
+def test_a_later_candidate_is_scored_under_an_old_snapshot(
+    firm, revised, monkeypatch, most_at_once
+):
+    monkeypatch.setattr(figures, "MOST_ROWS_AT_ONCE", most_at_once)
     firm.add_outputs({"record": "r1", "label": "contradicted"}, candidate="next")
-    client, url = firm.client("developer"), firm.url("snapshot_scores", 1)
-    assert "more answers since" in client.get(url).text
-
-    client.post(url)
-    client.post(url, {"cancel": ""})
+    firm.member("developer")
     firm.work()
-    assert "next" not in scores(firm, 1)
 
-    client.post(url)
+    first = get(firm, "developer", "snapshot", 1).text
     firm.work()
+
+    assert ("The worker is counting" in first) == (most_at_once == 1)
     assert scores(firm, 1)["next"] == {"wrong": 1, "not_run": 1, "cases": 2}
 
 

@@ -1,9 +1,11 @@
 import pytest
 from django.db import connection
 
+from metis_review.records.models import Wall
 from metis_review.reports import figures
 from metis_review.reports.newest import newest
 from metis_review.work.queries import outstanding
+from tests.api.calling import Program
 from tests.reports.reading import text_of_page
 
 
@@ -36,7 +38,7 @@ def test_a_question_that_was_waiting_already_is_not_new(firm):
     assert newest(firm.operator).questions == 0
 
 
-@pytest.mark.parametrize("name", ["newest", "compare", "judges"])
+@pytest.mark.parametrize("name", ["newest", "compare", "judges", "start_run"])
 def test_in_a_large_project_the_worker_counts_the_same_figures(firm, monkeypatch, name):
     client = firm.client("developer")
     at_once = text_of_page(client.get(firm.url(name)))
@@ -71,6 +73,24 @@ def test_figures_say_when_they_are_old_and_are_counted_again(firm, monkeypatch):
     assert "The project has changed since" in old
     assert "Broke 2" in new
     assert "changed since" not in new
+
+
+@pytest.mark.parametrize("most_at_once", [2500, 2])
+def test_totals_leave_out_the_readers_walled_matters(firm, monkeypatch, most_at_once):
+    monkeypatch.setattr(figures, "MOST_ROWS_AT_ONCE", most_at_once)
+    screened, other = (Program(firm, name) for name in ("developer", "developer-2"))
+
+    def counts(program):
+        program.get("compare", incumbent="old", candidate="agent")
+        firm.work()
+        found = program.get("compare", incumbent="old", candidate="agent").json()["fields"]
+        return found["delivered"]["fixed"], found["delivered"]["broke"]
+
+    assert counts(screened) == (1, 1)
+    Wall.objects.create(member=firm.member("developer"), matter=firm.record("b").matter)
+
+    assert [counts(screened), counts(other)] == [(1, 0), (1, 1)]
+    assert screened.get("status").json()["matters"] == 3
 
 
 def test_a_reviewer_learns_no_closed_answer_from_a_list_a_filter_or_a_cluster(firm):

@@ -13,7 +13,7 @@ from metis_review.runs.forms.machines import FORMS
 from metis_review.runs.models import Attempt, Candidate, Judge, Run, Signal
 from pipeline.candidates import parse_config
 from tests.firm import FIELD, text_of
-from tests.machines import add_candidate, saying, zipped
+from tests.machines import add_candidate, add_judge, saying, zipped
 from tests.pipeline.agents.conftest import PRELUDE
 from tests.reports.reading import text_of_page
 from tests.stand_in import KEY_VARIABLE, StandIn
@@ -111,6 +111,23 @@ def test_a_run_waits_for_the_admin_shows_its_cost_and_is_resumed_with_more_money
     page = text_of_page(client.get(url))
     assert "Answered 4 Abstained 0 Malformed 0 Refused 0 Truncated 0 Timed out 0 Failed 0" in page
     assert Run.objects.get(judge=Judge.objects.get(project=firm.project)).state == "done"
+
+
+def test_the_estimate_includes_the_judges_that_follow(firm):
+    firm.add_records("a", "b")
+    add_candidate(firm, saying())
+    client = firm.client("developer")
+    with StandIn() as server:
+        add_judge(firm, server.config())
+    alone, judged = (
+        client.get(firm.url("start_run"), {"repeats": 3, "judges": judges})
+        for judges in ([], ["second"])
+    )
+
+    assert "Cases to do 12 Likely cost None here" in text_of_page(alone)
+    assert "Cases to do 12 Likely cost $0.0" in text_of_page(judged)
+    assert "Then second rates agent: 4 answers, for $0.0" in text_of_page(judged)
+    assert f"Records will be sent to {server.url}" in text_of_page(judged)
 
 
 def test_a_cancelled_run_offers_to_run_what_is_left(firm):

@@ -30,7 +30,7 @@ def test_a_developer_registers_runs_replays_and_compares(page, tmp_path):
     page.get_by_role("button", name="Register").click()
     page.get_by_role("link", name="Run", exact=True).click()
     page.get_by_role("checkbox", name="local").check()
-    expect(page.locator("#plan")).to_contain_text("Each judge then gets a run")
+    expect(page.locator("#figures")).to_contain_text("Then local rates second: 4 answers")
     page.get_by_role("button", name="Start the run").click()
 
     page.get_by_role("link", name="Replay").first.click(timeout=60_000)

@@ -3,6 +3,7 @@ from pydantic import BaseModel, Field
 
 from metis_review.api.routes.gate import Call, Given, Routes
 from metis_review.api.routes.paging import Page, Paging
+from metis_review.escalations.access import in_sight
 from metis_review.escalations.actions import directing
 from metis_review.escalations.exports import Summary, summary
 from metis_review.escalations.queries import latest_inquiries
@@ -32,7 +33,9 @@ class Reported(BaseModel):
 @route("GET", "escalations", Action.READ_RESULTS, summary="List escalations", gives=Page[Summary])
 def read_escalations(request: Call, asked: Query[Paging]) -> Page[Summary]:
     """One for each tag on each field that has been in doubt."""
-    return asked.page(latest_inquiries(request.auth.project_id), summary)
+    caller = request.auth
+    rows = in_sight(caller, latest_inquiries(caller.project_id))
+    return asked.page(rows, lambda each: summary(caller, each))
 
 
 @route("POST", "incidents", Action.ASK, summary="Report an incident", gives=Reported)

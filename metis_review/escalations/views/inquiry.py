@@ -7,7 +7,7 @@ from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
-from metis_review.escalations.access import access_inquiry, readable_cases
+from metis_review.escalations.access import access_inquiry, readable_cases, signals_in_sight
 from metis_review.escalations.actions import directing
 from metis_review.escalations.dossier import Dossier
 from metis_review.escalations.exports import needed_file
@@ -65,6 +65,7 @@ def escalation(request: HttpRequest, actor: Actor, inquiry_id: int) -> HttpRespo
         "closed": len(dossier.items.keys() - readable),
         "may_open": any(_decided_but_closed(dossier, readable)),
         "suite": state.scope == Scope.E3 and release_suite(actor, inquiry.candidate),
+        "raised": signals_in_sight(actor, inquiry),
         "signals": _signals_on_leads(dossier),
         "incidents": readable_answers(actor, inquiry.incidents.select_related("reporter")),
         "timeline": list(wording.timeline(inquiry.steps.order_by("number")))[::-1],

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations.access import in_sight, signals_in_sight
 from metis_review.escalations.forms import Filters
 from metis_review.escalations.models import Inquiry
 from metis_review.escalations.queries import UNDER_WAY, inquiries, latest_inquiries
@@ -34,14 +35,17 @@ def escalations(request: HttpRequest, actor: Actor) -> HttpResponse:
     if "stage" in wanted:
         rows = rows.filter(stage=wanted["stage"])
     rows = matching(actor, rows, wanted.get("q", "")).order_by(PRESSING, "-signals", "id")
-    context = {"form": form, "page": paged(request, rows), "field_names": field_names(actor)}
+    listed = paged(request, rows)
+    signals = {each.pk: signals_in_sight(actor, each) for each in listed}
+    context = {"form": form, "page": listed, "signals": signals, "field_names": field_names(actor)}
     return render(request, "escalations/list.html", context)
 
 
 def matching(actor: Actor, rows: QuerySet[Inquiry], words: str) -> QuerySet[Inquiry]:
     named = field_names(actor).items()
     fields = [key for key, name in named if words.casefold() in f"{key} {name}".casefold()]
-    return rows.filter(Q(escalation__field__in=fields) | Q(escalation__tag__icontains=words))
+    wanted = Q(escalation__field__in=fields) | Q(escalation__tag__icontains=words)
+    return in_sight(actor, rows.filter(wanted))
 
 
 def versions(actor: Actor, after: int = 0) -> list[tuple[str, str]]:

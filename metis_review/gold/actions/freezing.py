@@ -4,12 +4,11 @@ from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
-from metis_review.gold.models import GoldVersion, Snapshot, Tally
+from metis_review.gold.models import GoldVersion, Snapshot
 from metis_review.gold.queries import project_snapshots
 from metis_review.ledger.recording import action, record
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
-from metis_review.work.actions import owe
 
 
 @action
@@ -34,24 +33,5 @@ def take_snapshot(actor: Actor, name: str, reason: str = "") -> Snapshot:
         rubric=current_rubric(actor),
         author_id=actor.user_id,
     )
-    _owe_tally(snapshot)
     record(actor, "snapshot.taken", snapshot, number=snapshot.number)
     return snapshot
-
-
-@action
-def start_tally(actor: Actor, snapshot: Snapshot) -> None:
-    actor.require(Action.READ_RESULTS)
-    _owe_tally(snapshot)
-
-
-@action
-def cancel_tally(actor: Actor, snapshot: Snapshot) -> None:
-    actor.require(Action.READ_RESULTS)
-    snapshot.tallies.filter(finished_at=None).delete()
-
-
-def _owe_tally(snapshot: Snapshot) -> None:
-    tally, is_new = Tally.objects.get_or_create(snapshot=snapshot, finished_at=None)
-    if is_new:
-        owe(snapshot.project_id, "tally", tally_id=tally.pk)

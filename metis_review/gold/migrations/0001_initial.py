@@ -277,29 +277,6 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
-        migrations.CreateModel(
-            name="Tally",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("labels", models.PositiveBigIntegerField(default=0)),
-                ("scores", models.JSONField(default=dict)),
-                ("last_attempt_id", models.BigIntegerField(default=0)),
-                ("finished_at", models.DateTimeField(null=True)),
-                (
-                    "snapshot",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="tallies",
-                        to="gold.snapshot",
-                    ),
-                ),
-            ],
-        ),
         pgtrigger.migrations.AddTrigger(
             model_name="labelimport",
             trigger=pgtrigger.compiler.Trigger(
@@ -468,14 +445,6 @@ class Migration(migrations.Migration):
                     table="gold_snapshot",
                     when="BEFORE",
                 ),
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="tally",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("finished_at", None)),
-                fields=("snapshot",),
-                name="one_tally_at_a_time",
             ),
         ),
     ]

@@ -13,15 +13,17 @@ from metis_review.errors import BadInputError
 from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
+from metis_review.reports.figures import Report, figures
 from metis_review.reports.holds import who_can
 from metis_review.reports.views.attempts import listing
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_run, project_runs
 from metis_review.runs.actions import running
 from metis_review.runs.destinations import is_allowed
+from metis_review.runs.forecast import as_ids
 from metis_review.runs.forms.runs import BudgetForm, JudgingForm, RunFilter, RunForm
 from metis_review.runs.models import Machine, Run
-from metis_review.runs.planning import check_runnable, plan_run
+from metis_review.runs.planning import check_choices, check_runnable
 from metis_review.work.queries import failed
 from pipeline.contracts import Outcome, Verdict
 
@@ -72,24 +74,13 @@ def _progress(run: Run) -> dict[str, Any]:
 @page(Action.RUN, methods=("GET", "POST"))
 def start(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = RunForm(actor, _with_defaults(request, RunForm(actor), repeats="1"))
-
-    def plan(judges: Any, **chosen: Any) -> Run:
-        for machine in (chosen["candidate"], *judges):
-            check_runnable(actor, machine)
-        return plan_run(actor, **chosen)
-
-    return _confirm(request, actor, form, plan, running.start_run, "Run a candidate")
+    return _confirm(request, actor, form, running.start_run, "Run a candidate")
 
 
 @page(Action.RUN, methods=("GET", "POST"))
 def start_judge(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = JudgingForm(actor, _with_defaults(request, JudgingForm(actor)))
-
-    def plan(**chosen: Any) -> Run:
-        check_runnable(actor, chosen["judge"])
-        return plan_run(actor, **chosen)
-
-    return _confirm(request, actor, form, plan, running.start_judging, "Run a judge")
+    return _confirm(request, actor, form, running.start_judging, "Run a judge")
 
 
 def _with_defaults(request: HttpRequest, blank: Any, **defaults: str) -> QueryDict:
@@ -107,26 +98,31 @@ def _confirm(
     request: HttpRequest,
     actor: Actor,
     form: RunForm | JudgingForm,
-    plan: Callable[..., Run],
     begin: Callable[..., Run],
     title: str,
 ) -> HttpResponse:
     """Shows what the choices would cost, until the person starts the run."""
-    budget, planned, unlisted = BudgetForm(request.POST or None), None, False
+    budget, counted, unlisted = BudgetForm(request.POST or None), None, False
     if form.is_valid():
         chosen = dict(form.cleaned_data)
+        machines: list[Machine] = [
+            chosen.get("judge", chosen["candidate"]),
+            *chosen.get("judges", ()),
+        ]
         with errors_on(form):
             if budget.is_valid():
                 started = begin(actor, **chosen, **budget.cleaned_data)
                 return redirect(url_for(actor, "run", started.pk))
-            planned = plan(**chosen)
-            budget.initial = {"budget": planned.budget}
-        machines: list[Machine] = [chosen.get("judge", chosen["candidate"])]
+            for machine in machines:
+                check_runnable(actor, machine)
+            check_choices(actor, chosen["candidate"], chosen.get("rival"), chosen.get("repeats", 1))
+            counted = figures(actor, Report.FORECAST, *as_ids(**chosen))
+            if counted.ready:
+                budget.initial = {"budget": counted.value.run.budget}
         unlisted = any(
-            each.settings and not is_allowed(actor, each.settings.destination)
-            for each in [*machines, *chosen.get("judges", ())]
+            each.settings and not is_allowed(actor, each.settings.destination) for each in machines
         )
-    context = {"title": title, "form": form, "budget": budget, "planned": planned}
+    context = {"title": title, "form": form, "budget": budget, "figures": counted}
     admins = who_can(actor, Action.MANAGE_POLICY) if unlisted else []
     return render(request, "runs/start.html", context | {"admins": admins})
 

@@ -6,14 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from metis_review.accounts.actor import Actor
-from metis_review.gold.actions.freezing import cancel_tally, start_tally, take_snapshot
+from metis_review.gold.actions.freezing import take_snapshot
 from metis_review.gold.differences import as_of_now, differences, with_earlier
-from metis_review.gold.models import Snapshot
 from metis_review.gold.queries import project_snapshots
 from metis_review.pages.forms import Form, filters, prose
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import count_roughly, paged
-from metis_review.reports.tallies import last_attempt_id, latest_tally, lines_by_kind
+from metis_review.reports.figures import Report, figures
 from metis_review.reviews.access import ruling_closed
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
@@ -70,7 +69,8 @@ def snapshot(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     kind = kind if kind in kinds else next((k for k in kinds if counts[k] != "0"), "revised")
     rows = kinds[kind].select_related("record").defer("record__text").order_by("-id")
     listed = paged(request, rows.annotate(closed=ruling_closed(actor)))
-    context = {
+    context: dict[str, Any] = {
+        "snapshot": this,
         "form": form,
         "old": old,
         "new": new,
@@ -80,22 +80,6 @@ def snapshot(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
         "rows": with_earlier(actor, old, listed.rows),
         "field_names": field_names(actor),
     }
-    return render(request, "gold/snapshot.html", context | _scores(actor, this))
-
-
-@page(Action.READ_RESULTS, methods=("GET", "POST"))
-def scores(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
-    this = get_object_or_404(project_snapshots(actor), number=number)
-    if request.method == "GET":
-        return render(request, "gold/_scores.html", _scores(actor, this))
-    (cancel_tally if "cancel" in request.POST else start_tally)(actor, this)
-    return redirect(url_for(actor, "snapshot", number))
-
-
-def _scores(actor: Actor, this: Snapshot) -> dict[str, Any]:
-    running = this.tallies.filter(finished_at=None).first()  # first, as it may finish meanwhile
-    context: dict[str, Any] = {"snapshot": this, "running": running}
-    if tally := latest_tally(this):
-        is_behind = tally.last_attempt_id < last_attempt_id(actor)
-        context |= {"tally": tally, "by_kind": lines_by_kind(tally), "is_behind": is_behind}
-    return context
+    if actor.may(Action.READ_RESULTS):
+        context["figures"] = figures(actor, Report.SNAPSHOT, number)
+    return render(request, "gold/snapshot.html", context)

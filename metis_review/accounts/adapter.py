@@ -117,6 +117,6 @@ class InvitationOnly(DefaultAccountAdapter):  # type: ignore[misc]
         *args: Any,
         **kwargs: Any,
     ) -> None:
-        """The page that follows already shows that signing in or out worked."""
-        if not message_template.endswith(("logged_in.txt", "logged_out.txt")):
+        """The page that follows already says these."""
+        if not message_template.endswith(("logged_in.txt", "logged_out.txt", "generated.txt")):
             super().add_message(request, level, message_template, *args, **kwargs)

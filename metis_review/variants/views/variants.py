@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.pages.forms import errors_on, filters
@@ -61,6 +62,7 @@ def variant(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
 @page(Action.ASK, methods=("GET", "POST"))
 def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     parent = access_record(actor, record_id)
+    readings.shown([parent.pk])
     if len(parent.text) > LONGEST_EDITABLE:
         raise BadInputError(f"A record of over {LONGEST_EDITABLE:,} characters cannot be edited.")
     initial = {"text": parent.text, "questions": request.GET.getlist("field")}

@@ -6,6 +6,7 @@ from django.db.models import Count, Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
 from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
@@ -83,6 +84,7 @@ def example(request: HttpRequest, actor: Actor, question_id: int) -> HttpRespons
     version = current_rubric(actor)
     field = version.rubric.field(question.field)
     form = ExampleForm(request.POST or None, initial={"based_on": version.number})
+    readings.shown([question.record_id])
     passages = [question.record.text[start:end] for start, end in question.spans]
     form.offer("text", list(enumerate(passages)))
     if field.is_choice:

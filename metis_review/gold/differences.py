@@ -7,14 +7,13 @@ from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.gold.models import GoldVersion, Snapshot
-from metis_review.gold.queries import newest_at
+from metis_review.gold.queries import last_version_id, newest_at
 from metis_review.reviews.access import THIS_CASE
 
 
 def as_of_now(actor: Actor) -> Snapshot:
     """The snapshot that would be taken now. It is not saved."""
-    versions = GoldVersion.objects.filter(project=actor.project).order_by("-id")
-    last = versions.values_list("pk", flat=True).first() or 0
+    last = last_version_id(actor)
     return Snapshot(project=actor.project, last_version_id=last, day=timezone.localdate())
 
 

@@ -3,7 +3,7 @@ from typing import Any
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from metis_review.accounts.models import Project, User
 from metis_review.database.sealing import HiddenWhenSealed
@@ -50,7 +50,12 @@ class GoldVersion(Ruling):
             models.Index(
                 fields=["expires_on"], condition=Q(expires_on__isnull=False), name="gold_by_expiry"
             ),
-            # The list's filters, each of which may pick a few labels out of a million.
+            # The list's filters, each of which may pick a few labels out of a million. Under a row
+            # policy PostgreSQL searches no index by what an array contains, hence the next two.
+            models.Index("project", "field", F("allowed__0"), "id", name="gold_by_first_answer"),
+            models.Index(
+                fields=["project", "id"], condition=Q(allowed__len__gt=1), name="gold_with_several"
+            ),
             models.Index(fields=["project", "id"], condition=Q(number__gt=1), name="revised_gold"),
             models.Index(
                 fields=["project", "id"], condition=Q(decision__isnull=False), name="decided_gold"
@@ -103,6 +108,18 @@ class ModelLabel(OnCase, Attested):
             models.Index(fields=["record", "field"], name="model_labels_by_case"),
             models.Index(fields=["project", "id"], name="model_labels_in_order"),
         ]
+
+
+class Recheck(Attested):
+    """The gold that an attorney had asked again on approving a rubric version."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    rubric = models.OneToOneField(RubricVersion, models.PROTECT, related_name="+")
+    rule = models.TextField(blank=True)  # the one that a batch applies
+    fields: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    answers: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())
+    words = models.TextField(blank=True)
+    last_version_id = models.BigIntegerField()  # later gold was decided under the new rubric
 
 
 class Snapshot(Attested):

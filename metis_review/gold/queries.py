@@ -41,6 +41,11 @@ def project_snapshots(actor: Actor) -> QuerySet[Snapshot]:
     return Snapshot.objects.filter(project=actor.project).order_by("-number")
 
 
+def last_version_id(actor: Actor) -> int:
+    versions = GoldVersion.objects.filter(project=actor.project).order_by("-id")
+    return versions.values_list("pk", flat=True).first() or 0
+
+
 def history(case: OnCase) -> QuerySet[GoldVersion]:
     """Newest first."""
     versions = GoldVersion.objects.filter(record_id=case.record_id, field=case.field)

@@ -12,7 +12,7 @@ from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import current_gold, project_snapshots, snapshot_gold
 from metis_review.pages.forms import Form, filters
 from metis_review.pages.gate import page
-from metis_review.pages.paging import paged
+from metis_review.pages.paging import newest_ids, paged
 from metis_review.records.queries import project_records
 from metis_review.reviews.access import ruling_closed
 from metis_review.rubrics.queries import current_rubric, field_names
@@ -52,7 +52,12 @@ def gold(request: HttpRequest, actor: Actor) -> HttpResponse:
     snapshot = snapshots.get(chosen.get("snapshot", ""))
     rows = snapshot_gold(actor, snapshot) if snapshot else current_gold(actor)
     rows, too_many_records = _on_records(actor, rows, chosen.get("q", ""))
-    rows = _matching(actor, rows, chosen).select_related("record").defer("record__text")
+    rows = _matching(actor, rows, chosen)
+    if answer := chosen.get("answer"):
+        giving = [Q(field=each.id, allowed__0=answer) for each in fields if answer in each.labels]
+        giving.append(Q(allowed__len__gt=1, allowed__contains=[answer]))
+        rows = rows.filter(pk__in=newest_ids(request, rows, giving))
+    rows = rows.select_related("record").defer("record__text")
     context = {
         "form": form,
         "is_search": bool(chosen),
@@ -82,8 +87,6 @@ def _matching(
     kind = chosen.get("kind", "")
     if "field" in chosen:
         rows = rows.filter(field=chosen["field"])
-    if "answer" in chosen:
-        rows = rows.filter(allowed__contains=[chosen["answer"]])
     if "answer" in chosen or kind in Standing.values:
         rows = rows.exclude(ruling_closed(actor))  # to be listed would give its answer away
     conditions = {

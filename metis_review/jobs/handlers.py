@@ -58,6 +58,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
 
 # These can take minutes, so the worker goes on with other work meanwhile.
 LENGTHY = {
+    "review_again",
     "check_chain",
     "count_figures",
     "deliver_notice",

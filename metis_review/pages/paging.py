@@ -1,8 +1,8 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 T = TypeVar("T")
@@ -27,10 +27,23 @@ class Page(Generic[T]):
 
 
 def paged(request: HttpRequest, rows: QuerySet[Any, T] | list[T], size: int = PAGE_SIZE) -> Page[T]:
-    asked = request.GET.get("page", "")
-    number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 10 else 1
+    number = _number(request)
     found = list(rows[(number - 1) * size : number * size + 1])
     return Page(found[:size], number, len(found) > size)
+
+
+def newest_ids(request: HttpRequest, rows: QuerySet[Any], either: Iterable[Q]) -> set[int]:
+    """Enough ids to fill the page, newest first, with rows that meet any of the conditions.
+
+    Each condition is asked alone, so that each can use its own index.
+    """
+    ids = rows.order_by("-id").values_list("pk", flat=True)
+    return {pk for each in either for pk in ids.filter(each)[: _number(request) * PAGE_SIZE + 1]}
+
+
+def _number(request: HttpRequest) -> int:
+    asked = request.GET.get("page", "")
+    return max(1, int(asked)) if asked.isdecimal() and len(asked) < 10 else 1
 
 
 def count_roughly(rows: QuerySet[Any]) -> str:

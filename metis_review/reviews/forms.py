@@ -94,6 +94,12 @@ def typed_in(data: MultiValueDict[str, str], prefix: str = "") -> Typed:
     }
 
 
+def number_in(data: MultiValueDict[str, str], name: str) -> int:
+    """Zero if there is none."""
+    given = data.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 18 else 0
+
+
 def typed_from(judgment: Judgment, field: Field) -> Typed:
     """The form as it would stand if this judgment had just been typed into it."""
     typed: Typed = {"note": [judgment.note]}

@@ -14,6 +14,7 @@ from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import current_gold
 from metis_review.ledger.recording import action
 from metis_review.records.models import Record
+from metis_review.records.queries import superseded
 from metis_review.reviews.actions import asking
 from metis_review.reviews.actions.asking import Ask
 from metis_review.reviews.models import Purpose, Question
@@ -62,7 +63,7 @@ def ask_again(actor: Actor, gold_ids: Collection[int], **stakes: Any) -> None:
 
 def ask_expired_again() -> None:
     lapsed = GoldVersion.objects.filter(expires_on__lte=timezone.localdate(), successor=None)
-    expired = list(lapsed.only("project", "record", "field"))
+    expired = list(lapsed.exclude(superseded()).only("project", "record", "field"))
     already = open_by_case({version.record_id for version in expired})
     unasked = (version for version in expired if version.case_key not in already)
     for project_id, ids in map_reduce(unasked, lambda v: v.project_id, lambda v: v.pk).items():

@@ -1,6 +1,6 @@
 """A new boundary: a rubric version, and a second look at the gold that it touches."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -9,9 +9,10 @@ from more_itertools import chunked
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.decisions.models import Standing
-from metis_review.gold.models import GoldVersion
-from metis_review.gold.queries import current_gold
+from metis_review.gold.models import GoldVersion, Recheck
+from metis_review.gold.queries import current_gold, last_version_id
 from metis_review.ledger.recording import action, record
+from metis_review.records.queries import superseded
 from metis_review.reviews.actions import asking
 from metis_review.reviews.actions.asking import Ask
 from metis_review.reviews.models import Lane, Purpose, Question
@@ -20,12 +21,10 @@ from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.rules.settlement import Need
-from metis_review.work.actions import Id, owe_many
+from metis_review.work.actions import owe
 from metis_review.workflows.asking import CASES_PER_BATCH, ask_again
 from pipeline.rubric import Rubric, Rule
 from pipeline.tags import Severity
-
-NO_RULE = -1
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ class Reach:
 
 
 def touched_gold(actor: Actor, reach: Reach) -> QuerySet[GoldVersion]:
-    gold = current_gold(actor).filter(field__in=reach.fields).exclude(standing=Standing.QUARANTINED)
+    gold = current_gold(actor).filter(~superseded(), field__in=reach.fields)
+    gold = gold.exclude(standing=Standing.QUARANTINED)
     if reach.answers:
         gold = gold.filter(allowed__overlap=list(reach.answers))
     if reach.words:
@@ -48,28 +48,33 @@ def touched_gold(actor: Actor, reach: Reach) -> QuerySet[GoldVersion]:
 
 @action
 def approve_change(
-    actor: Actor, rubric: Rubric, reason: str, reach: Reach, *, based_on: int, rule: int = NO_RULE
+    actor: Actor, rubric: Rubric, reason: str, reach: Reach, *, based_on: int, rule: str = ""
 ) -> RubricVersion:
-    """`rule` is the position of the rule that a batch should apply, if there is one."""
+    """`rule` is the one that a batch should apply, if there is one."""
     version = approve_rubric(actor, rubric, reason, based_on=based_on)
-    # The rule reaches behind the attorney's own walls too; others will answer there.
-    touched = touched_gold(Actor.system(actor.project), reach).order_by("record_id")
-    jobs: Iterable[dict[str, Id]] = (
-        {"gold_ids": some, "rubric_id": version.pk, "rule": rule}
-        for some in chunked(touched.values_list("pk", flat=True), CASES_PER_BATCH)
-    )
-    owe_many(actor.project_id, "review_again", jobs)
+    if reach.fields:
+        recheck = Recheck.objects.create(
+            project=actor.project,
+            rubric=version,
+            rule=rule,
+            fields=list(reach.fields),
+            answers=list(reach.answers),
+            words=reach.words,
+            last_version_id=last_version_id(actor),
+        )
+        owe(actor.project_id, "review_again", recheck_id=recheck.pk)
+        record(actor, "gold.reopened", recheck)
     return version
 
 
-def review_again(actor: Actor, gold_ids: list[int], rubric_id: int, rule: int) -> None:
-    version = RubricVersion.objects.get(pk=rubric_id)
-    batch = (
-        {}
-        if rule == NO_RULE
-        else {"duty": Action.APPLY_RULE, "rule": version.rubric.rules[rule].id}
-    )
-    ask_again(actor, gold_ids, purpose=Purpose.RULE, **batch)
+def review_again(actor: Actor, recheck_id: int) -> None:
+    """The change reaches behind the attorney's own walls too; others will answer there."""
+    recheck = Recheck.objects.get(pk=recheck_id)
+    touched = touched_gold(actor, Reach(recheck.fields, recheck.answers, recheck.words))
+    ids = touched.filter(pk__lte=recheck.last_version_id).values_list("pk", flat=True)
+    duty = Action.APPLY_RULE if recheck.rule else Action.VERIFY
+    for some in chunked(ids.order_by("record_id").iterator(), CASES_PER_BATCH):
+        ask_again(actor, some, purpose=Purpose.RULE, duty=duty, rule=recheck.rule)
 
 
 @action
@@ -78,10 +83,9 @@ def approve_rule(
 ) -> RubricVersion:
     """The open questions that the rule settles join its batch."""
     before = current_rubric(actor).rubric
-    rules = (*before.rules, rule)
-    rubric = Rubric.model_validate(dict(before) | {"rules": rules})
+    rubric = Rubric.model_validate(dict(before) | {"rules": (*before.rules, rule)})
     version = approve_change(
-        actor, rubric, f"Rule {rule.id}.", reach, based_on=based_on, rule=rules.index(rule)
+        actor, rubric, f"Rule {rule.id}.", reach, based_on=based_on, rule=rule.id
     )
     waiting = _still_waiting(actor, settles)
     asking.withdraw(actor, waiting)

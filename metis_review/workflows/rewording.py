@@ -12,7 +12,7 @@ from metis_review.reviews.access import answers_closed
 from metis_review.reviews.queries import open_questions
 from metis_review.rubrics.comparison import fields_judged_differently, loses_answers
 from metis_review.rubrics.drafts import Withheld
-from metis_review.workflows.boundaries import NO_RULE, Reach
+from metis_review.workflows.boundaries import Reach
 from pipeline.rubric import Field, Rubric
 
 
@@ -48,12 +48,12 @@ class Rewording:
                 )
         return Reach(fields, answers)
 
-    def batch_rule(self, reach: Reach) -> int:
+    def batch_rule(self, reach: Reach) -> str:
         """A batch applies one rule. After any other change, the cases are reviewed in full."""
         rules = [rule for rule in self.new.rules if rule not in self.old.rules]
         if len(rules) != 1 or not all(map(rules[0].governs, reach.fields)):
-            return NO_RULE
+            return ""
         others = tuple(rule for rule in self.old.rules if rule.id != rules[0].id)
         only_that = self.old.model_copy(update={"rules": (*others, rules[0])})
         same = all(only_that.standard(each) == self.new.standard(each) for each in reach.fields)
-        return self.new.rules.index(rules[0]) if same else NO_RULE
+        return rules[0].id if same else ""

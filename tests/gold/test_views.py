@@ -1,6 +1,9 @@
 from datetime import timedelta
+from itertools import cycle
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from metis_review.gold.actions.freezing import take_snapshot
@@ -83,6 +86,37 @@ def test_a_wall_hides_a_label_and_its_differences(firm, revised):
 def test_old_scores_still_show_under_the_old_snapshot(firm, revised):
     assert scores(firm, 1) == {"agent": {"right": 2, "cases": 2}}
     assert scores(firm, 2) == {"agent": {"right": 1, "wrong": 1, "not_run": 1, "cases": 3}}
+
+
+def test_an_answer_finds_its_labels_on_every_field_and_page_and_among_several(firm):
+    keys = [f"r{n:02}" for n in range(60)]
+    firm.add_records(*keys)
+    kinds = cycle(
+        [
+            {"label": "supported"},
+            {"label": "supported", "field": "written"},
+            {"allowed": ["contradicted", "supported"]},
+        ]
+    )
+    firm.add_labels(*({"record": key} | kind for key, kind in zip(keys, kinds, strict=False)))
+
+    pages = [listed(firm, answer="supported", page=number) for number in (1, 2)]
+
+    assert (len(pages[0]), sorted(pages[0] + pages[1])) == (50, keys)
+    assert listed(firm, answer="insufficient") == []
+
+
+def test_the_row_policy_lets_an_index_find_an_answer(firm, revised):
+    with CaptureQueriesContext(connection) as sent:
+        listed(firm, answer="insufficient", field=FIELD)
+    sql = next(each["sql"] for each in sent if '"allowed"[1]' in each["sql"])
+
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")
+        cursor.execute(f"EXPLAIN {sql}")
+        conditions = [line for (line,) in cursor.fetchall() if "Index Cond" in line]
+
+    assert any("allowed[1] = 'insufficient'" in line for line in conditions), conditions
 
 
 @pytest.mark.parametrize("most_at_once", [2500, 1])

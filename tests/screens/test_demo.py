@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.accessibility import assert_accessible
+from tests.crawl import screens_by_route
 from tests.screens.steps import send
 from tests.stack import CHECKOUT
 
@@ -43,8 +44,8 @@ def demo(tmp_path_factory):
         metis("down")
 
 
-def signed_in(new_page, demo, name):
-    page = new_page(base_url=demo["url"])
+def signed_in(page, demo, name):
+    page.context.clear_cookies()
     page.goto("/")
     page.fill("[name=login]", name)
     page.fill("[name=password]", next(a["password"] for a in demo["accounts"] if a["name"] == name))
@@ -76,17 +77,31 @@ def test_a_second_start_adds_nothing_and_prints_the_same_sign_ins(demo):
 
 
 def test_each_role_has_something_to_do_on_first_signing_in(new_page, demo):
+    page = new_page(base_url=demo["url"])
     for account in demo["accounts"]:
-        page = signed_in(new_page, demo, account["name"])
+        signed_in(page, demo, account["name"])
         waiting = page.locator("section", has=page.get_by_role("heading", name="Waiting for you"))
-        assert_accessible(page)
-        waiting.get_by_role("link").first.click()
-        expect(page.locator("main h1")).not_to_contain_text("not open to you")
-        assert_accessible(page)
+        link = waiting.get_by_role("link").first
+        expect(link, f"Nothing waits for the {account['name']}").to_be_visible()
+        assert page.goto(link.get_attribute("href")).ok
+
+
+def test_every_screen_that_a_link_leads_to_is_accessible(new_page, demo):
+    page, checked = new_page(base_url=demo["url"]), set()
+    for account in demo["accounts"]:
+        signed_in(page, demo, account["name"])
+        assert_accessible(page)  # Home differs by role
+        for route, url in screens_by_route(page, "/p/demo/").items():
+            if route not in checked:
+                checked.add(route)
+                page.goto(url)
+                assert_accessible(page)
+
+    assert len(checked) > 50
 
 
 def test_a_paralegal_gets_from_the_sign_in_to_a_reveal(new_page, demo):
-    page = signed_in(new_page, demo, "paralegal")
+    page = signed_in(new_page(base_url=demo["url"]), demo, "paralegal")
     page.goto("/p/demo/review/")
 
     while page.get_by_role("button", name="Lock my answer").count():

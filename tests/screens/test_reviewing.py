@@ -4,8 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from metis_review.reviews.models import Draft, Judgment
+from metis_review.workflows.boundaries import Reach, approve_rule
+from pipeline.rubric import Rule
 from tests.accessibility import assert_accessible
-from tests.firm import PASSWORD, Firm
+from tests.firm import FIELD, PASSWORD, Firm
 from tests.screens.steps import select_text, send
 from tests.shared import SHARED
 
@@ -240,3 +242,23 @@ def test_an_action_sequence_is_built_from_its_steps(page):
     send(page, "n")
 
     assert firm.export("gold")[0]["label"] == "search > read"
+
+
+def test_answers_down_a_list_survive_a_reload_and_a_lost_connection(page, firm):
+    firm.add_records("r1", "r2")
+    firm.add_labels(*({"record": key, "label": "supported"} for key in ("r1", "r2")))
+    rule = Rule(id="receipt", text="Only a receipt shows delivery.", fields=(FIELD,))
+    approve_rule(firm.actor("attorney"), rule, Reach([FIELD]), [], based_on=1)
+    firm.wait()
+    firm.sign_in(page, "paralegal").goto(firm.url("batch", field=FIELD, rule=rule.id))
+
+    with page.expect_response(firm.url("list_drafts")):
+        page.keyboard.press("3")
+    page.reload()
+    page.route("**/drafts/", lambda route: route.abort())
+    page.keyboard.press("j")
+    page.keyboard.press("2")
+    page.reload()
+
+    chosen = page.locator("[type=radio]:checked")
+    assert chosen.evaluate_all("all => all.map(x => x.value)") == ["insufficient", "contradicted"]

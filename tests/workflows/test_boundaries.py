@@ -1,13 +1,19 @@
 import pytest
 
 from metis_review.errors import BadInputError, NotAllowedError
+from metis_review.formats.lines import RecordLine
+from metis_review.records.actions import import_records
+from metis_review.records.models import Wall
 from metis_review.reviews.models import Lane
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.rules.settlement import Response
+from metis_review.work.queries import outstanding
+from metis_review.workflows import previews
+from metis_review.workflows.asking import request_review
 from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case
 from pipeline.rubric import Rule
-from tests.firm import FIELD
+from tests.firm import FIELD, lines
 
 RULE = Rule(id="receipt", text="Only a signed receipt shows delivery.", fields=(FIELD,))
 FORM = {"based_on": 1, "name": "Receipt", "text": RULE.text, "severity": "high", "tag": "rubric"}
@@ -48,6 +54,61 @@ def test_approval_is_only_of_what_was_previewed(firm, unclear):
 
     client.post(url, FORM | approve)
     assert in_batch(firm) == ["r1", "g1", "g2"]
+
+
+def test_reading_the_reviewers_notes_keeps_a_half_worded_rule(firm, unclear):
+    client, url = firm.client("attorney"), firm.url("boundary", FIELD)
+    assert "See the record." not in client.get(url).text
+
+    response = client.post(url, FORM | {"name": "", "answers": ["supported"], "notes": ""})
+
+    assert "See the record." in response.text
+    assert RULE.text in response.text
+    assert response.context["form"]["answers"].value() == ["supported"]
+    assert not response.context["form"].errors
+
+
+def touched(firm, **narrowed):
+    response = firm.client("attorney").post(firm.url("boundary", FIELD), FORM | narrowed)
+    preview = response.context["touched"]
+    return preview.labels, [version.record.key for version in preview.newest]
+
+
+def test_a_preview_tells_nothing_of_a_walled_matter_though_the_rule_reaches_it(firm, unclear):
+    assert touched(firm, words="File g1") == ("1", ["g1"])
+    Wall.objects.create(member=firm.member("attorney"), matter=firm.record("g1").matter)
+
+    assert touched(firm, words="File g1") == touched(firm, answers="supported") == ("0", [])
+    approve_rule(firm.actor("attorney"), RULE, Reach([FIELD], words="File g1"), [], based_on=1)
+    assert in_batch(firm) == ["g1"]
+
+
+def test_narrowing_a_preview_by_answer_does_not_give_away_a_closed_label(firm, unclear):
+    request_review(firm.operator, firm.record("g1"), FIELD, "A doubt.")
+
+    assert touched(firm, answers="supported") == touched(firm, answers="insufficient")
+
+
+def test_a_preview_reads_only_the_newest_labels_and_the_worker_all(firm, unclear, monkeypatch):
+    monkeypatch.setattr(previews, "MOST_READ", 1)
+    assert touched(firm) == ("1+", ["g2"])
+
+    approve_rule(firm.actor("attorney"), RULE, Reach([FIELD]), [], based_on=1)
+    (job,) = outstanding(firm.project.pk).filter(kind="review_again")
+    firm.add_records("later")
+    firm.add_labels({"record": "later", "label": "supported"})
+
+    assert list(job.ids) == ["recheck_id"]
+    assert in_batch(firm) == ["g1", "g2"]
+
+
+def test_gold_on_a_replaced_version_of_a_record_is_not_asked_again(firm, unclear):
+    newer = lines(RecordLine, [{"id": "g1", "text": "A second draft."}])
+    import_records(firm.operator, newer, new_version=True)
+
+    approve_rule(firm.actor("attorney"), RULE, Reach([FIELD]), [], based_on=1)
+
+    assert in_batch(firm) == ["g2"]
 
 
 def test_a_paralegal_cannot_approve_a_rule_and_nobody_undoes_a_newer_version(firm, unclear):

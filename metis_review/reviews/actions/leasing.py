@@ -44,6 +44,15 @@ def take_list(actor: Actor, lane: Lane, among: Q, size: int) -> Sitting:
 
 
 @action
+def turn_to(actor: Actor, lane: Lane, among: Q) -> None:
+    """Lets go of an earlier list or group, but for one record: one begun, or else one of these."""
+    held = queries.held(actor, lane)
+    begun = [initial.record_id for initial in _sitting(actor, lane).initials.values()]
+    fitting = held.filter(among).order_by("record_id").values_list("record_id", flat=True)
+    held.exclude(record_id__in=begun or list(fitting[:1])).update(holder=None)
+
+
+@action
 def renew(actor: Actor, lane: Lane) -> None:
     queries.held(actor, lane).update(lease_until=_lease_end(actor))
 

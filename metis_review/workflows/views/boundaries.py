@@ -11,16 +11,16 @@ from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.ledger.digests import digest
 from metis_review.pages.forms import Form, errors_on, prose
-from metis_review.pages.gate import go_back, page, url_for
+from metis_review.pages.gate import page, url_for
 from metis_review.reviews import routing
-from metis_review.reviews.access import access_question, answers_closed, ruling_closed
-from metis_review.reviews.actions.judging import look
+from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.models import Lane, Question
 from metis_review.reviews.queries import standing_finals
 from metis_review.rubrics.queries import current_rubric, field_named, field_names
 from metis_review.rules.authority import Action
 from metis_review.variants.access import readable_variants
-from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case, touched_gold
+from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case
+from metis_review.workflows.previews import preview
 from metis_review.workflows.views.desk import Desk
 from pipeline.rubric import Field, Rubric, Rule
 from pipeline.tags import Severity
@@ -86,7 +86,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
             rule = form.rule(version.rubric, definition)
             reach = Reach([definition.id], given["answers"], given["words"])
             # Approval is of what was previewed; a form that was edited since is previewed again.
-            context = _preview(actor, rule, reach)
+            context["previewed"] = digest([rule.model_dump(), reach.answers, reach.words])
             if request.POST.get("approve") == context["previewed"]:
                 new = approve_rule(actor, rule, reach, list(questions), based_on=given["based_on"])
                 messages.success(
@@ -95,6 +95,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
                     "go to a batch.",
                 )
                 return redirect(url_for(actor, "boundaries"))
+            context["touched"] = preview(actor, reach)
     context |= {
         "form": form,
         "field": definition,
@@ -103,14 +104,6 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
         "cases": [_case(actor, question) for question in questions[:LISTED]],
     }
     return render(request, "review/boundary.html", context)
-
-
-@page(Action.SET_BOUNDARY, methods=("POST",))
-def open_notes(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
-    definition = field_named(current_rubric(actor).rubric, field)
-    for question in _waiting(request, actor, definition)[:LISTED]:
-        look(actor, question)
-    return go_back(request, actor)
 
 
 @page(Action.SET_BOUNDARY, methods=("POST",))
@@ -137,14 +130,4 @@ def _case(actor: Actor, question: Any) -> dict[str, Any]:
         "passages": [question.record.text[start:end] for start, end in question.spans],
         "variants": variants.filter(fields__contains=[question.field])[:LISTED],
         "judgments": [] if question.closed else standing_finals(question),
-    }
-
-
-def _preview(actor: Actor, rule: Rule, reach: Reach) -> dict[str, Any]:
-    touched = touched_gold(actor, reach)
-    listed = touched.select_related("record").defer("record__text")
-    return {
-        "previewed": digest([rule.model_dump(), reach.answers, reach.words]),
-        "touched_count": touched_gold(Actor.system(actor.project), reach).count(),
-        "touched": listed.annotate(closed=ruling_closed(actor)).order_by("-id")[:LISTED],
     }

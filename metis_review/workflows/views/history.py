@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from metis_review.accounts.actor import Actor
-from metis_review.errors import BadInputError
+from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.pages.forms import Form, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -57,7 +57,7 @@ def reopen(request: HttpRequest, actor: Actor, judgment_id: int) -> HttpResponse
         try:
             field = current_rubric(actor).rubric.field(question.field)
             result = reviewing.reopen(actor, earlier, statement_from(typed, field))
-        except BadInputError as refusal:
+        except (BadInputError, NotAllowedError) as refusal:
             error = str(refusal)
         else:
             messages.success(request, describe(result))

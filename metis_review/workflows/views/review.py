@@ -10,7 +10,7 @@ from metis_review.pages.gate import is_htmx, page, url_for
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
-from metis_review.reviews.forms import statement_from, typed_in
+from metis_review.reviews.forms import number_in, statement_from, typed_in
 from metis_review.reviews.models import Lane, Question, Stage
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
@@ -23,7 +23,10 @@ from metis_review.workflows.views.desk import Desk, describe, show
 
 @page()
 def review(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return show(request, actor, wanted=_number(request.GET.get("question")))
+    desk = Desk.of(request)
+    if desk.lane == Lane.ADJUDICATION:
+        leasing.turn_to(actor, desk.lane, desk.among)
+    return show(request, actor, wanted=number_in(request.GET, "question"))
 
 
 @page(methods=("POST",))
@@ -87,9 +90,5 @@ def _next(request: HttpRequest, actor: Actor, notice: str) -> HttpResponse:
 
 
 def _keep_draft(request: HttpRequest, actor: Actor, question: Question, stage: Stage) -> None:
-    typed_at = _number(request.POST.get("typed_at")) or None
+    typed_at = number_in(request.POST, "typed_at") or None
     save_draft(actor, question, stage, typed_in(request.POST), typed_at)
-
-
-def _number(given: str | None) -> int:
-    return int(given) if given and given.isdecimal() and len(given) < 18 else 0

@@ -12,8 +12,6 @@ from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.ledger.digests import digest
 from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
-from metis_review.pages.paging import count_roughly
-from metis_review.reviews.access import ruling_closed
 from metis_review.rubrics.actions import check_change
 from metis_review.rubrics.comparison import changes
 from metis_review.rubrics.drafts import Withheld
@@ -21,10 +19,9 @@ from metis_review.rubrics.forms import RubricForm
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric, field_names, rubric_versions
 from metis_review.rules.authority import Action
-from metis_review.workflows.boundaries import NO_RULE, Reach, approve_change, touched_gold
+from metis_review.workflows.boundaries import Reach, approve_change
+from metis_review.workflows.previews import preview
 from metis_review.workflows.rewording import Rewording, withheld_examples
-
-LISTED = 25
 
 
 class ApprovalForm(Form):
@@ -93,14 +90,10 @@ def _review(
 
 
 def _touched(actor: Actor, change: Rewording, reach: Reach) -> dict[str, Any]:
-    listed = touched_gold(actor, reach).exclude(ruling_closed(actor))
-    everyones = touched_gold(Actor.system(actor.project), reach)
     return {
         "previewed": digest([change.new.model_dump(), reach.fields, reach.answers]),
-        "touched_count": count_roughly(everyones),
-        "decision_count": count_roughly(everyones.filter(decision__isnull=False)),
-        "touched": listed.select_related("record").defer("record__text").order_by("-id")[:LISTED],
-        "in_a_batch": change.batch_rule(reach) != NO_RULE,
+        "touched": preview(actor, reach),
+        "in_a_batch": bool(change.batch_rule(reach)),
         "field_names": field_names(actor),
     }
 

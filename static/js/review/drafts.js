@@ -5,7 +5,7 @@ import { rangeOf } from "./offsets.js";
 import { text } from "./reader.js";
 
 const PAUSE_MS = 500;
-const NOT_TYPED = ["csrfmiddlewaretoken", "seconds", "typed_at", "record", "stage"];
+const NOT_TYPED = ["csrfmiddlewaretoken", "seconds", "typed_at", "record", "stage", "question"];
 
 let timer;
 

@@ -2,6 +2,7 @@
 
 import "./answers.js";
 import "./clock.js";
+import { restore } from "./drafts.js";
 import { listen } from "./keys.js";
 
 const rows = [...document.querySelectorAll(".listed")];
@@ -13,5 +14,6 @@ function move(by) {
   row.scrollIntoView({ block: "center" });
 }
 
+restore();
 listen({ J: () => move(1), K: () => move(-1) });
 rows[0].focus({ preventScroll: true });

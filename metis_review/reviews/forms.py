@@ -9,7 +9,7 @@ from django.utils.datastructures import MultiValueDict
 
 from metis_review.errors import BadInputError
 from metis_review.pages.forms import day, prose
-from metis_review.reviews.models import Judgment
+from metis_review.reviews.models import Judgment, Question
 from metis_review.reviews.statements import Findings, Statement
 from metis_review.rules.settlement import Response
 from pipeline.contracts import Span
@@ -98,6 +98,11 @@ def number_in(data: MultiValueDict[str, str], name: str) -> int:
     """Zero if there is none."""
     given = data.get(name, "")
     return int(given) if given.isdecimal() and len(given) < 18 else 0
+
+
+def prefilled(question: Question) -> Typed:
+    """What a decision's record says unless a reviewer changes it."""
+    return {"jurisdiction": [question.record.jurisdiction], "tags": question.tags}
 
 
 def typed_from(judgment: Judgment, field: Field) -> Typed:

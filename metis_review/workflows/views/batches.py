@@ -16,7 +16,7 @@ from metis_review.reviews import queries, routing
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
 from metis_review.reviews.blind import blind_question
-from metis_review.reviews.forms import Typed, number_in, statement_from, typed_in
+from metis_review.reviews.forms import Typed, number_in, prefilled, statement_from, typed_in
 from metis_review.reviews.models import Lane, Question, Stage
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action
@@ -108,7 +108,7 @@ def _save_rows(request: HttpRequest, actor: Actor) -> dict[int, str]:
     for question in answered:
         field = current_rubric(actor).rubric.field(question.field)
         try:
-            statement = statement_from(rows[question] | seconds, field)
+            statement = statement_from(prefilled(question) | rows[question] | seconds, field)
             shared = replace(statement, active_seconds=statement.active_seconds // len(answered))
             answer_without_reveal(actor, question, shared)
         except (BadInputError, NotAllowedError) as error:

@@ -14,6 +14,7 @@ from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
 from metis_review.reviews import routing
 from metis_review.reviews.access import access_question, answers_closed
+from metis_review.reviews.actions.judging import look
 from metis_review.reviews.models import Lane, Question
 from metis_review.reviews.queries import standing_finals
 from metis_review.rubrics.queries import current_rubric, field_named, field_names
@@ -76,9 +77,13 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
     definition = field_named(version.rubric, field)
     initial = {"based_on": version.number, "severity": Severity.HIGH, "tag": "rubric"}
     form = RuleForm(request.POST or None, initial=initial)
+    questions = _waiting(request, actor, definition)
+    if "notes" in request.POST:
+        for question in questions[:LISTED]:
+            look(actor, question)
+        form = RuleForm(initial={each.name: each.data for each in form})  # kept, but not checked
     form.offer("tag", [(tag, tag) for tag in actor.policy.tags])
     form.offer("answers", [(label, label) for label in definition.labels])
-    questions = _waiting(request, actor, definition)
     context: dict[str, Any] = {}
     if form.is_valid():
         with errors_on(form):

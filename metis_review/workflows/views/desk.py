@@ -20,7 +20,7 @@ from metis_review.reviews import queries
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.blind import blind_question
-from metis_review.reviews.forms import Typed, typed_from
+from metis_review.reviews.forms import Typed, prefilled, typed_from
 from metis_review.reviews.inbox import waiting_for
 from metis_review.reviews.models import Judgment, Lane, Question, Slot, Stage
 from metis_review.reviews.queries import Sitting
@@ -103,8 +103,7 @@ def after_the_lock(
 ) -> dict[str, Any]:
     """The reveal, and a form that already holds what is known."""
     field = current_rubric(actor).rubric.field(question.field)
-    known = {"jurisdiction": [question.record.jurisdiction], "tags": question.tags}
-    typed = typed or known | typed_from(last or initial, field)
+    typed = typed or prefilled(question) | typed_from(last or initial, field)
     return {
         "question": blind_question(actor, question, Action(initial.duty), typed),
         "reveal": reveal(actor, question, initial),

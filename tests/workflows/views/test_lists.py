@@ -2,10 +2,11 @@
 
 import pytest
 
+from metis_review.decisions.models import Decision
 from metis_review.records.models import Wall
 from metis_review.reviews.models import Judgment
 from metis_review.rules.authority import Action
-from tests.firm import FIELD
+from tests.firm import FIELD, text_of
 
 GROUP = {"field": FIELD, "dispute": "contradicted / insufficient"}
 
@@ -13,6 +14,7 @@ GROUP = {"field": FIELD, "dispute": "contradicted / insufficient"}
 @pytest.fixture
 def ids(firm):
     """Two disputes of one group, and a third of another. The attorney has opened the first."""
+    firm.add_records({"id": "r2", "text": text_of("r2"), "jurisdiction": "Ontario"})
     firm.ask("r1", "r2", "r3")
     for key, second in (("r1", "contradicted"), ("r2", "contradicted"), ("r3", "supported")):
         firm.answer("paralegal", "insufficient", key=key)
@@ -37,6 +39,14 @@ def test_a_wall_raised_meanwhile_loses_no_other_row(firm, ids):
     firm.client("attorney").post(firm.url("dispute_list", **GROUP), form)
 
     assert [decision["record"] for decision in firm.export("decisions")] == ["r2"]
+
+
+def test_a_decision_made_down_a_list_is_limited_to_its_records_jurisdiction(firm, ids):
+    form = {"question": ids, f"{ids[1]}-answer": "supported", f"{ids[1]}-found_nothing": "on"}
+
+    firm.client("attorney").post(firm.url("dispute_list", **GROUP), form)
+
+    assert Decision.objects.get(project=firm.project).jurisdiction == "Ontario"
 
 
 def test_a_list_never_mixes_fields_under_one_question(firm, ids):

@@ -109,7 +109,7 @@ def test_an_answer_finds_its_labels_on_every_field_and_page_and_among_several(fi
 def test_the_row_policy_lets_an_index_find_an_answer(firm, revised):
     with CaptureQueriesContext(connection) as sent:
         listed(firm, answer="insufficient", field=FIELD)
-    sql = next(each["sql"] for each in sent if '"allowed"[1]' in str(each["sql"]))
+    sql = next(each["sql"] for each in sent if "[1] = " in str(each["sql"]))
 
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")

@@ -14,7 +14,7 @@ GROUP = {"field": FIELD, "dispute": "contradicted / insufficient"}
 @pytest.fixture
 def ids(firm):
     """Two disputes of one group, and a third of another. The attorney has opened the first."""
-    firm.add_records({"id": "r2", "text": text_of("r2"), "jurisdiction": "Ontario"})
+    firm.add_records("r1", {"id": "r2", "text": text_of("r2"), "jurisdiction": "Ontario"})
     firm.ask("r1", "r2", "r3")
     for key, second in (("r1", "contradicted"), ("r2", "contradicted"), ("r3", "supported")):
         firm.answer("paralegal", "insufficient", key=key)

@@ -3,6 +3,7 @@ from datetime import date
 from metis_review.reviews.models import Lane
 from metis_review.reviews.statements import Findings
 from metis_review.workflows.asking import request_review
+from tests.crawl import crawl
 from tests.firm import FIELD
 
 FINDINGS = Findings(
@@ -69,3 +70,10 @@ def test_an_imported_label_supersedes_a_decision_too(firm):
 
     assert "when it was superseded" in page_of(firm, decided)
     assert ">superseded</span>" in firm.client("auditor").get(firm.url("decisions")).text
+
+
+def test_no_link_on_a_decision_leads_an_auditor_to_a_refusal(firm):
+    firm.ask("r1")
+    version = firm.answer("paralegal", "supported")
+
+    assert firm.url("decision", version.decision_id) in crawl(firm, "auditor")

@@ -229,6 +229,54 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Recheck",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("salt", models.UUIDField(default=uuid.uuid4)),
+                ("rule", models.TextField(blank=True)),
+                (
+                    "fields",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                (
+                    "answers",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), size=None
+                    ),
+                ),
+                ("words", models.TextField(blank=True)),
+                ("last_version_id", models.BigIntegerField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "rubric",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="rubrics.rubricversion",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Snapshot",
             fields=[
                 (
@@ -306,6 +354,24 @@ class Migration(migrations.Migration):
                 condition=models.Q(("expires_on__isnull", False)),
                 fields=["expires_on"],
                 name="gold_by_expiry",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldversion",
+            index=models.Index(
+                models.F("project"),
+                models.F("field"),
+                models.F("allowed__0"),
+                models.F("id"),
+                name="gold_by_first_answer",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="goldversion",
+            index=models.Index(
+                condition=models.Q(("allowed__len__gt", 1)),
+                fields=["project", "id"],
+                name="gold_with_several",
             ),
         ),
         migrations.AddIndex(
@@ -422,6 +488,21 @@ class Migration(migrations.Migration):
                     operation="UPDATE OR DELETE OR TRUNCATE",
                     pgid="pgtrigger_insert_only_51507",
                     table="gold_modellabel",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="recheck",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="5a96e833b7613dde507e395c8a58393ac4b43d97",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_6d2de",
+                    table="gold_recheck",
                     when="BEFORE",
                 ),
             ),

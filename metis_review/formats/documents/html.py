@@ -14,6 +14,7 @@ BLOCKS = {
     *("hr", "section", "article", "header", "footer", "aside", "nav", "main", "figure", "form"),
 }
 LINES = {"div", "li", "tr", "dt", "dd", "caption", "center", "address", "summary", "option"}
+CELLS = {"td", "th"}
 SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -27,7 +28,7 @@ def text_of_html(markup: str) -> str:
     parser = etree.HTMLParser(target=page, huge_tree=True)  # type: ignore[arg-type]
     parser.feed(markup or " ")
     parser.close()
-    return "".join(page.parts).strip()
+    return "".join(page.parts).rstrip().lstrip("\n ")
 
 
 class _Page:
@@ -39,11 +40,15 @@ class _Page:
         self.unseen = self.preformatted = 0
         self.lists: list[int | None] = []  # the next number of each open list
         self.number = ""
+        self.cell_began = 0  # at this many parts
+        self.empty_cells = 0  # each keeps its tab, or the rest would stand under the wrong headings
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._edge(tag, +1)
         if tag == "br":
             self.gap = "\n\n" if "\n" in self.gap else "\n"
+        elif tag in CELLS:
+            self.cell_began = len(self.parts)
         elif tag in ("ol", "ul"):
             first = attributes.get("start", "")[:9]
             self.lists.append(None if tag == "ul" else int(first) if first.isdecimal() else 1)
@@ -54,6 +59,10 @@ class _Page:
         self._edge(tag, -1)
         if tag in ("ol", "ul") and self.lists:
             self.lists.pop()
+        elif tag in CELLS:
+            self.empty_cells += self.cell_began == len(self.parts)
+        elif tag in ("tr", "table"):
+            self.empty_cells = 0
 
     def data(self, text: str) -> None:
         if self.unseen:
@@ -63,7 +72,8 @@ class _Page:
         if not self.preformatted and spaced.startswith(" "):
             self._owe(" ")
         if words:
-            self.parts += [self.gap, self.number, words]
+            self.parts += [self.gap, "\t" * self.empty_cells, self.number, words]
+            self.empty_cells = 0
             self.gap, self.number = "" if spaced.endswith(words) else " ", ""
 
     def close(self) -> None:
@@ -74,7 +84,7 @@ class _Page:
         self.preformatted += step * (tag == "pre")
         if tag in BLOCKS or tag in LINES:
             self._owe("\n\n" if tag in BLOCKS else "\n")
-        elif tag in ("td", "th"):
+        elif tag in CELLS:
             self._owe("\t")
 
     def _owe(self, gap: str) -> None:

@@ -44,7 +44,7 @@ class _Document:
         self.cited: list[tuple[str, str]] = []
 
     def text(self) -> str:
-        blocks = [*self._margin("header"), self._text(self.body)]
+        blocks = [*self._margin("header"), self._aligned(self.body)]
         notes = {
             (kind, note.get(qn("w:id"))): note
             for kind in NOTE_MARKS.values()
@@ -61,6 +61,10 @@ class _Document:
 
     def _text(self, element: Any) -> str:
         return "".join(self._pieces(element)).strip()
+
+    def _aligned(self, element: Any) -> str:
+        """An empty first cell keeps its tab, or the rest would stand under the wrong headings."""
+        return "".join(self._pieces(element)).rstrip().lstrip("\n")
 
     def _pieces(self, parent: Any) -> Iterator[str]:
         for element in parent:
@@ -79,7 +83,7 @@ class _Document:
             elif tag == CELL:
                 yield self._text(element).replace("\n\n", "\n") + "\t"
             elif tag in (ROW, TABLE):
-                yield self._text(element) + ("\n" if tag == ROW else "\n\n")
+                yield self._aligned(element) + ("\n" if tag == ROW else "\n\n")
             elif tag == qn("w:txbxContent"):
                 yield f"\n{self._text(element)}\n"
             elif tag not in UNSEEN:

@@ -104,6 +104,21 @@ def test_a_word_file_keeps_clause_numbers_insertions_and_tables(tmp_path):
     ]
 
 
+def test_a_tick_in_a_table_stays_under_its_heading(tmp_path):
+    rows = [["", "Yes", "No"], ["Served", "", "X"], ["Signed", "X", ""], ["", "", "X"]]
+    markup = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
+    saved(tmp_path, "form.html", f"<table>{markup}</table>".encode())
+    document = docx.Document()
+    for cells, row in zip(document.add_table(4, 3).rows, rows, strict=True):
+        for cell, text in zip(cells.cells, row, strict=True):
+            cell.text = text
+    document.save(tmp_path / "form.docx")
+
+    texts = [line.text for line in lines_in(tmp_path)]
+
+    assert texts == ["\tYes\tNo\nServed\t\tX\nSigned\tX\n\t\tX"] * 2
+
+
 def test_a_message_and_its_attachments_are_one_matter(tmp_path):
     message, earlier = EmailMessage(), EmailMessage()
     earlier["Subject"] = "Earlier"

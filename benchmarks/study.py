@@ -12,7 +12,7 @@ from benchmarks import study_folders
 from benchmarks.installation import metis
 from metis_review.rules.lessons import is_serious
 from metis_review.rules.policy import Policy
-from metis_review.study.arms import ARMS, trial_of
+from metis_review.study.arms import ARMS, given_for
 from metis_review.study.folders import read_study
 from tests.shared import SHARED
 
@@ -24,7 +24,7 @@ COMPARED = ("random", "disagreement", "controller")
 def reviewed(splits, arm, budget):
     """For each seed: the tags of each case that the arm reviewed, and the records it opened."""
     for seed, (material, history) in enumerate(splits):
-        places = ARMS[arm](trial_of(material, history, budget, seed, Policy()))
+        places = ARMS[arm](given_for(material, history, budget, seed, Policy()))
         yield [material.errors[i] for i in places], {material.cases[i].record for i in places}
 
 

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "metis_review.search",
     "metis_review.priorities",
     "metis_review.study",
+    "metis_review.trials",
     "metis_review.variants",
     "metis_review.escalations",
     "metis_review.api",

@@ -16,6 +16,7 @@ in_project = [
     path("", include("metis_review.variants.urls")),
     path("", include("metis_review.priorities.urls")),
     path("", include("metis_review.study.urls")),
+    path("", include("metis_review.trials.urls")),
     path("", include("metis_review.escalations.urls")),
     path("", include("metis_review.audits.urls")),
     path("", include("metis_review.admission.urls")),

@@ -72,7 +72,7 @@ class Actor:
     @cached_property
     def _standing(self) -> Hashable:
         member = self.member
-        who = member and (member.pk, member.active, *member.roles)
+        who = member and (member.pk, member.active, member.in_trial, *member.roles)
         return self.authority.salt, self.kind, who, timezone.localdate()
 
     @property

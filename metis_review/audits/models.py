@@ -18,13 +18,17 @@ from pipeline.tags import Severity
 
 
 class Labelling(models.Model):
-    """The work of labelling one audit or one sealed batch."""
+    """The work of labelling one audit, one sealed batch or one trial's sample."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+")
     sealed = models.BooleanField(default=False)
-    # Only they may label a sealed batch. An audit is open to everyone with the authority.
+    # A sealed batch's reviewers, or a trial's panel. An audit is open to all with the authority.
     reviewers: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField(), default=list)
     closed = models.BooleanField(default=False)
+
+    @property
+    def is_for_trial(self) -> bool:
+        return bool(self.reviewers) and not self.sealed
 
 
 class DrawnCase(OnCase):

@@ -19,7 +19,7 @@ DUTIES = (Action.VERIFY, Action.SECOND, Action.ADJUDICATE)
 
 def open_to(actor: Actor) -> QuerySet[Labelling]:
     """A developer never sees sealed text, whatever other role they hold."""
-    mine = Q(sealed=False)
+    mine = Q(sealed=False, reviewers=[])
     if Role.DEVELOPER not in actor.reviewer.roles:
         mine |= Q(reviewers__contains=[actor.user_id])
     return Labelling.objects.filter(mine, project=actor.project, closed=False)

@@ -18,6 +18,7 @@ from metis_review.reports.figures import count_figures
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
+from metis_review.trials.conducting import conduct
 from metis_review.workflows.announcing import announce_holds
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
@@ -51,6 +52,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "index_matters": _as_system(index_matters),
     "reorder": _as_system(reorder),
     "study": _as_system(run_study),
+    "conduct_trial": _as_system(conduct),
     "issue_manifest": _as_system(evaluator.issue_manifest),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
@@ -60,6 +62,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
 LENGTHY = {
     "review_again",
     "check_chain",
+    "conduct_trial",
     "count_figures",
     "deliver_notice",
     "draw_audit",

@@ -16,6 +16,7 @@ from rq.serializers import JSONSerializer
 from metis_review.escalations.actions.waking import wake
 from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
 from metis_review.priorities.actions import owe_reorderings
+from metis_review.trials.actions import owe_trial_passes
 from metis_review.work import lanes, locks
 from metis_review.work.models import OwedWork
 from metis_review.work.performing import log_failure, perform
@@ -37,7 +38,7 @@ class Worker(SimpleWorker):
 
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
-    chores = dict.fromkeys((sweep, wake, owe_reorderings), SWEEP_SECONDS)
+    chores = dict.fromkeys((sweep, wake, owe_reorderings, owe_trial_passes), SWEEP_SECONDS)
     for task, seconds in (chores | {_run_periodic: PERIODIC_SECONDS}).items():
         threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]

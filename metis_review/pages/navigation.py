@@ -47,6 +47,7 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     "Queue": [
         ("Order", "queue_order", {Action.READ_RESULTS, Action.MANAGE_POLICY}),
         ("Studies", "studies", {Action.STUDY}),
+        ("Trials", "trials", {Action.STUDY, Action.AUDIT}),
     ],
     "Release": [
         ("Releases", "releases", set(READS_RELEASES)),

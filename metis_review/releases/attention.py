@@ -47,6 +47,9 @@ def _unlabelled(actor: Actor) -> Iterator[Blocked]:
         if work.sealed:
             what, remedy = f"{what} sealed batch {work.batch.number}.", "Assign more reviewers."
             where = Action.SEAL, url_for(actor, "sealed_batch", work.batch.pk)
+        elif work.is_for_trial:
+            what, remedy = f"{what} trial {work.trial.pk}.", "Close its audit, with those unknown."
+            where = Action.AUDIT, url_for(actor, "trial", work.trial.pk)
         else:
             what = f"{what} audit {work.audit.pk}."
             remedy = "Bring in a reviewer who has seen no answer to them, or close the audit."

@@ -23,6 +23,11 @@ class Purpose(models.TextChoices):
     RULE = "rule", "The rubric changed"
     EXPIRY = "expiry", "The decision expired"
     REQUEST = "request", "A person asked"
+    TRIAL = "trial", "A trial chose it"
+
+
+# Until then its answer is nobody's precedent, so no other arm and no panel can meet it.
+UNTIL_THE_TRIAL_ENDS = "it is decided when the trial ends"
 
 
 class Question(OnCase):
@@ -66,6 +71,10 @@ class Question(OnCase):
     @property
     def required(self) -> bool:
         return self.due_at is not None
+
+    @property
+    def held_by_trial(self) -> bool:
+        return self.waits_because == UNTIL_THE_TRIAL_ENDS
 
     @property
     def spans(self) -> list[Span]:
@@ -122,6 +131,11 @@ class Slot(OnCase):
             models.Index(fields=["project", "lane", "-rank", "id"], name="the_queue"),
             models.Index(fields=["record"], name="slots_by_record"),
             models.Index(fields=["holder"], condition=Q(holder__isnull=False), name="held_slots"),
+            models.Index(
+                fields=["reserved_for"],
+                condition=Q(reserved_for__isnull=False),
+                name="reserved_slots",
+            ),
         ]
 
 

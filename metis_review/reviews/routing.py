@@ -62,12 +62,17 @@ def answerable(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     finals = Judgment.objects.filter(question=OuterRef("question"), reviewer=me, stage=Stage.FINAL)
     if lane in (Lane.ADJUDICATION, Lane.BOUNDARY):
         finals = finals.filter(response=Response.OUT_OF_SCOPE)
+    mine = Q(reserved_for=me)
     return visible(actor, Slot.objects.all()).filter(
         within_authority(actor.grants, lane),
-        Q(reserved_for=None) | Q(reserved_for=me),
+        mine if _set_aside(actor.reviewer, lane) else mine | Q(reserved_for=None),
         ~Exists(finals),
         lane=lane,
     )
+
+
+def _set_aside(member: Membership, lane: str) -> bool:
+    return member.in_trial and lane == Lane.REVIEW
 
 
 def free(actor: Actor, lane: Lane) -> QuerySet[Slot]:
@@ -163,6 +168,7 @@ class Roster:
             for member, grants in self.grants.items()
             if grant_for(grants, Action(slot.duty), scope)
             and slot.reserved_for_id in (None, member.user_id)
+            and (slot.reserved_for_id or not _set_aside(member, slot.lane))
             and (member.user_id, slot.matter_id) not in self.walls
             and not self._has_had_their_say(member, slot)
         ]

@@ -69,6 +69,10 @@ class Clues(Value):
     def cell(self) -> tuple[str, str]:
         return self.field, self.label
 
+    @property
+    def is_rejected(self) -> bool:
+        return Kind.REJECTED in dict(self.signals)
+
 
 def doubts_about(rubric: Rubric, case: Answered) -> Iterator[Doubt]:
     answer = case.answer

@@ -68,6 +68,9 @@ class Ordering:
             [self.experience.vote(lesson) for lesson, _ in self._lessons],
         )
 
+    def pass_over(self, cases: Sequence[int]) -> None:
+        self._taken[list(cases)] = True
+
     def indexes(self) -> Vector:
         """For each waiting case, the sum of its `points`. An order, never a probability."""
         by_cell = np.array([self._novelty(cell) + self._neglect(cell[0]) for cell in self._cells])

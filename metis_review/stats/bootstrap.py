@@ -1,8 +1,12 @@
 """How much a result moves when matters are resampled. A description, never a bound."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from metis_review.stats.samples import Sample, require_sample
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 RESAMPLES = 2000
 
@@ -17,6 +21,27 @@ class Spread(NamedTuple):
 
 def spread_across_matters(sample: Sample, seed: int = 0) -> Spread | None:
     """The cluster bootstrap of the design-weighted mean over cases. None with under two matters."""
+    means = _resampled_means(sample, seed)
+    return _middle(*means) if means else None
+
+
+def spread_between(one: Sample, other: Sample, seed: int = 0) -> Spread | None:
+    """Of the first mean less the second, where the two samples share no matter."""
+    first, second = _resampled_means(one, seed), _resampled_means(other, seed + 1)
+    if not first or not second:
+        return None
+    return _middle(
+        first.best - second.worst, first.worst - second.best, first.matters + second.matters
+    )
+
+
+class _Means(NamedTuple):
+    best: "NDArray[np.float64]"
+    worst: "NDArray[np.float64]"
+    matters: int
+
+
+def _resampled_means(sample: Sample, seed: int) -> _Means | None:
     require_sample(sample)
     import numpy as np
 
@@ -32,5 +57,10 @@ def spread_across_matters(sample: Sample, seed: int = 0) -> Spread | None:
     best, worst, weight = np.array(
         [totals[chance.integers(count, size=count)].sum(axis=0) for _ in range(RESAMPLES)]
     ).T
-    low, high = np.quantile(best / weight, 0.025), np.quantile(worst / weight, 0.975)
-    return Spread(float(low), float(high), count)
+    return _Means(best / weight, worst / weight, count)
+
+
+def _middle(best: "NDArray[np.float64]", worst: "NDArray[np.float64]", matters: int) -> Spread:
+    import numpy as np
+
+    return Spread(float(np.quantile(best, 0.025)), float(np.quantile(worst, 0.975)), matters)

@@ -1,7 +1,7 @@
 """The review policies. Each says which cases it sends to review, in order."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -9,7 +9,7 @@ from itertools import islice
 
 from metis_review.rules.clues import Clues
 from metis_review.rules.lessons import Lesson
-from metis_review.rules.ordering import Ordering
+from metis_review.rules.ordering import Ordering, Pick
 from metis_review.rules.policy import Policy
 from metis_review.rules.shares import Budget
 from metis_review.rules.signals import Kind
@@ -22,7 +22,7 @@ MOST_REORDERINGS = 250
 
 
 @dataclass(frozen=True)
-class Trial:
+class Given:
     """All that a policy is given. `review` is its only way to a label."""
 
     cases: Sequence[Clues]
@@ -37,13 +37,13 @@ class Trial:
         return random.Random(f"{purpose} {self.seed}").sample(range(count), count)
 
 
-def trial_of(
+def given_for(
     material: Material, history: Material, budget: float, seed: int, policy: Policy
-) -> Trial:
+) -> Given:
     past = [_lesson(history, "history", place) for place in range(len(history.cases))]
     clues = [case.clues for case in material.cases]
     size = max(1, round(budget * len(clues)))
-    return Trial(clues, partial(_lesson, material, "study"), past, size, seed, policy)
+    return Given(clues, partial(_lesson, material, "study"), past, size, seed, policy)
 
 
 def _lesson(material: Material, source: str, place: int) -> Lesson:
@@ -51,38 +51,54 @@ def _lesson(material: Material, source: str, place: int) -> Lesson:
     return Lesson(case.clues, (source, case.matter), material.errors[place], NOW)
 
 
-def judge_only(trial: Trial) -> list[int]:
+def judge_only(given: Given) -> list[int]:
     return []
 
 
-def at_random(trial: Trial) -> list[int]:
-    return trial.shuffled("random")[: trial.size]
+def at_random(given: Given) -> list[int]:
+    return given.shuffled("random")[: given.size]
 
 
-def disagreement(trial: Trial) -> list[int]:
+def disagreement(given: Given) -> list[int]:
     def weight(case: int) -> int:
-        return sum(DISAGREEMENT.get(kind, 0) for kind, _ in trial.cases[case].signals)
+        return sum(DISAGREEMENT.get(kind, 0) for kind, _ in given.cases[case].signals)
 
-    return sorted(trial.shuffled("ties"), key=weight, reverse=True)[: trial.size]
+    return sorted(given.shuffled("ties"), key=weight, reverse=True)[: given.size]
 
 
-def controller(trial: Trial, *, expand: bool = True, **shares: float) -> list[int]:
-    ties = trial.shuffled("ties")
-    ordering = Ordering([trial.cases[case] for case in ties], NOW, expand=expand)
-    ordering.learn(trial.history)
-    budget = Budget.under(trial.policy.model_copy(update=shares))
-    drawn = trial.shuffled("audit")
-    at_once = -(-trial.size // MOST_REORDERINGS)
+class Controller:
+    """The live queue's order, on the given cases."""
+
+    def __init__(self, given: Given, *, expand: bool = True, **shares: float) -> None:
+        self._ties, self._drawn = given.shuffled("ties"), given.shuffled("audit")
+        self._ordering = Ordering([given.cases[case] for case in self._ties], NOW, expand=expand)
+        self._ordering.learn(given.history)
+        self._review = given.review
+        self.budget = Budget.under(given.policy.model_copy(update=shares))
+
+    def pass_over(self, cases: Collection[int]) -> None:
+        self._ordering.pass_over([place for place, case in enumerate(self._ties) if case in cases])
+
+    def learn_from(self, cases: Iterable[int]) -> None:
+        self._ordering.learn([self._review(case) for case in cases])
+
+    def take(self) -> Iterator[Pick]:
+        picks = self._ordering.take(self.budget, self._drawn)
+        return (pick._replace(case=self._ties[pick.case]) for pick in picks)
+
+
+def controller(given: Given, *, expand: bool = True, **shares: float) -> list[int]:
+    queue = Controller(given, expand=expand, **shares)
+    at_once = -(-given.size // MOST_REORDERINGS)
     reviewed: list[int] = []
-    while left := trial.size - len(reviewed):
-        picks = islice(ordering.take(budget, drawn), min(at_once, left))
-        chosen = [ties[pick.case] for pick in picks]
-        ordering.learn([trial.review(case) for case in chosen])
+    while left := given.size - len(reviewed):
+        chosen = [pick.case for pick in islice(queue.take(), min(at_once, left))]
+        queue.learn_from(chosen)
         reviewed += chosen
     return reviewed
 
 
-ARMS: dict[str, Callable[[Trial], list[int]]] = {
+ARMS: dict[str, Callable[[Given], list[int]]] = {
     "judge-only": judge_only,
     "random": at_random,
     "disagreement": disagreement,

@@ -1,16 +1,25 @@
 """The geometry of errors found against effort. The template draws it."""
 
 from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from metis_review.study.results import Result
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 620, 14, 290
 PLOTTED = ("controller", "disagreement", "random")
 MOST_TICKS = 6
-MOST_POINTS = 300
+POINTS = 300
 LINE_HEIGHT = 16
+
+
+class Effort(NamedTuple):
+    """In questions or in minutes."""
+
+    spent: float
+    finds: Sequence[float]  # what had been spent when each error was found
 
 
 @dataclass(frozen=True)
@@ -31,25 +40,28 @@ class Plot:
     bottom: int = BOTTOM
 
 
-def plot(result: Result) -> Plot:
-    arms = {name: result.arms[name] for name in PLOTTED}
-    questions = arms["controller"].questions
-    errors = _ticks(max(1, *(arm.found for arm in arms.values())))
+def efforts_in(result: Result) -> dict[str, Effort]:
+    return {name: Effort(result.arms[name].questions, result.arms[name].finds) for name in PLOTTED}
 
-    def x(asked: int) -> int:
-        return round(LEFT + (RIGHT - LEFT) * asked / questions)
+
+def plot(arms: Mapping[str, Effort]) -> Plot:
+    most = max(1, *(arm.spent for arm in arms.values()))
+    errors = _ticks(max(1, *(len(arm.finds) for arm in arms.values())))
+
+    def x(spent: float) -> int:
+        return round(LEFT + (RIGHT - LEFT) * spent / most)
 
     def y(found: int) -> int:
         return round(BOTTOM - (BOTTOM - TOP) * found / errors[-1])
 
-    steps = [*range(0, questions, -(-questions // MOST_POINTS)), questions]
     curves, free_from = [], TOP
-    for name, arm in sorted(arms.items(), key=lambda each: -each[1].found):
-        points = " ".join(f"{x(asked)},{y(bisect_right(arm.finds, asked))}" for asked in steps)
-        label_y = max(y(arm.found), free_from)
-        curves.append(Curve(name, points, arm.found, label_y))
+    for name, arm in sorted(arms.items(), key=lambda each: -len(each[1].finds)):
+        steps = [*(arm.spent * step / POINTS for step in range(POINTS)), arm.spent]
+        points = " ".join(f"{x(spent)},{y(bisect_right(arm.finds, spent))}" for spent in steps)
+        label_y = max(y(len(arm.finds)), free_from)
+        curves.append(Curve(name, points, len(arm.finds), label_y))
         free_from = label_y + LINE_HEIGHT
-    across = [(tick, x(tick)) for tick in _ticks(questions) if tick <= questions]
+    across = [(tick, x(tick)) for tick in _ticks(int(most)) if tick <= most]
     return Plot(curves, across, [(tick, y(tick)) for tick in errors])
 
 

@@ -9,7 +9,9 @@ from more_itertools import chunked
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.gold.queries import valid_gold
+from metis_review.records.models import Record
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.clues import Answered
 from metis_review.runs.access import access_candidate
 from metis_review.runs.models import Candidate
 from metis_review.runs.queries import standing_among
@@ -46,16 +48,23 @@ def project_material(actor: Actor, name: str) -> Material:
 def _labelled(
     actor: Actor, candidate: Candidate, record_ids: list[int], unanswered: list[str]
 ) -> Iterator[Labelled]:
+    for files, record, field, answered in answers_on(actor, candidate, record_ids):
+        if answered:
+            allowed = files.gold[record.pk, field].allowed
+            yield Labelled(record.key, record.matter.key, answered, allowed)
+        else:
+            unanswered.append(record.matter.key)
+
+
+def answers_on(
+    actor: Actor, candidate: Candidate, record_ids: list[int]
+) -> Iterator[tuple[CaseFiles, Record, str, Answered | None]]:
+    """Every field of these records, with the candidate's standing answer if it has one."""
     for some in chunked(record_ids, RECORDS_PER_BATCH):
         files = CaseFiles(actor, some)
         for record in map(files.records.__getitem__, some):
             for field in files.rubric.fields:
                 case = record.pk, field.id
                 mine = (a for a in files.attempts[case] if a.candidate_id == candidate.pk)
-                if standing := standing_among(mine):
-                    answered = files.answered(standing[0])
-                    yield Labelled(
-                        record.key, record.matter.key, answered, files.gold[case].allowed
-                    )
-                else:
-                    unanswered.append(record.matter.key)
+                standing = standing_among(mine)
+                yield files, record, field.id, files.answered(standing[0]) if standing else None

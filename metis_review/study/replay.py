@@ -8,16 +8,13 @@ from decimal import Decimal
 from metis_review.errors import BadInputError
 from metis_review.rules.lessons import is_serious
 from metis_review.rules.policy import Policy
-from metis_review.rules.signals import Kind
 from metis_review.stats.bootstrap import spread_across_matters
 from metis_review.stats.designs import Design, Unit, whole_matters
 from metis_review.stats.samples import Sample, differences, losses
-from metis_review.study.arms import ARMS, trial_of
+from metis_review.study.arms import ARMS, given_for
 from metis_review.study.cases import Material
-from metis_review.study.results import Arm, Rate, Result, Slice
+from metis_review.study.results import FEW_MATTERS, Arm, Rate, Result, Slice
 from metis_review.study.settings import Settings
-
-FEW_MATTERS = 20
 
 
 def replay(
@@ -29,11 +26,11 @@ def replay(
 ) -> Result:
     if not material.cases:
         raise BadInputError("No case has both a label and an answer that a label can score.")
-    trial = trial_of(material, history, settings.budget, settings.seed, policy)
+    given = given_for(material, history, settings.budget, settings.seed, policy)
     reviewed, seconds = {}, {}
     for name, arm in ARMS.items():
         began = time.perf_counter()
-        reviewed[name] = arm(trial)
+        reviewed[name] = arm(given)
         seconds[name] = time.perf_counter() - began
         after_each_arm()
     key, cases = _Key(material), material.cases
@@ -120,7 +117,7 @@ class _Key:
         }
 
     def _rejected(self) -> set[int]:
-        return {i for i in self._all if Kind.REJECTED in dict(self._cases[i].clues.signals)}
+        return {i for i in self._all if self._cases[i].clues.is_rejected}
 
     def _by_field(self, places: Iterable[int]) -> Counter[str]:
         return Counter(self._cases[place].clues.field for place in sorted(places))

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from pipeline.contracts import Value
 
+FEW_MATTERS = 20
 ARM_NAMES = {
     "controller": "The queue",
     "disagreement": "Disagreement",

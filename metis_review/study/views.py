@@ -12,7 +12,7 @@ from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
 from metis_review.study import actions
 from metis_review.study.models import Study
-from metis_review.study.plot import plot
+from metis_review.study.plot import efforts_in, plot
 from metis_review.study.results import ARM_NAMES, Result
 from metis_review.study.settings import Settings
 
@@ -96,7 +96,8 @@ def study(request: HttpRequest, actor: Actor, study_id: int) -> HttpResponse:
             (each, [result.arms[arm].escaped_by_field.get(key, 0) for arm in list(ARM_NAMES)[:4]])
             for key, each in sorted(result.fields.items(), key=lambda item: -item[1].errors)
         ]
-        context |= {"result": result, "arms": arms, "fields": fields, "plot": plot(result)}
+        curves = plot(efforts_in(result))
+        context |= {"result": result, "arms": arms, "fields": fields, "plot": curves}
     return render(request, "study/study.html", context)
 
 

@@ -66,7 +66,10 @@ def stop_waiting(actor: Actor, user_id: int | None = None, among: Q = ANY) -> No
     """Goes on without those who have not answered: everyone, or one person who cannot."""
     actor.require(Action.SET_BOUNDARY if user_id is None else Action.MANAGE_PEOPLE)
     slots = Slot.objects.filter(project=actor.project, started=True, reserved_for__isnull=False)
-    slots = slots if user_id is None else slots.filter(among, reserved_for_id=user_id)
+    whose = (
+        among & Q(reserved_for_id=user_id) if user_id else Q(question__purpose=Purpose.CALIBRATION)
+    )
+    slots = slots.filter(whose)
     locks.take_records(actor.project_id, set(slots.values_list("record_id", flat=True)))
     questions = list(Question.objects.filter(pk__in=slots.values("question")))
     slots.delete()

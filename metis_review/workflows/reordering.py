@@ -10,8 +10,7 @@ from more_itertools import take, unique_everseen
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.escalations.queries import history
-from metis_review.gold.models import GoldVersion
-from metis_review.gold.queries import gold_by_case, valid_gold
+from metis_review.gold.queries import gold_by_case, newest_gold_id, valid_gold
 from metis_review.ledger.recording import action
 from metis_review.priorities import queries
 from metis_review.priorities.actions import begin_reordering, store_order
@@ -41,9 +40,8 @@ OWN_PURPOSES = (Purpose.LIKELY, Purpose.CHANCE)
 def reorder(actor: Actor) -> None:
     """Safe to run at any time. The slow part holds no lock."""
     state = begin_reordering(actor)
-    gold = GoldVersion.objects.filter(project=actor.project).order_by("-id")
-    state.gold_id = gold.values_list("id", flat=True).first() or 0
-    lessons, review_has_begun = _lessons(actor)
+    state.gold_id = newest_gold_id(actor)
+    lessons, review_has_begun = lessons_up_to(actor, state.gold_id)
     cells = unique_everseen(lesson.clues.cell for lesson in reversed(lessons) if lesson.wrong)
     in_turn, lots = queries.next_in_turn(actor, state.reached_id), queries.next_lots(actor)
     rows = {*in_turn, *lots, *queries.contenders(actor, take(LATEST_ERRORS, cells))}
@@ -69,12 +67,13 @@ def reorder(actor: Actor) -> None:
     store_order(state, dict.fromkeys(rows) | indexes, placed)
 
 
-def _lessons(actor: Actor) -> tuple[list[Lesson], bool]:
+def lessons_up_to(actor: Actor, gold_id: int) -> tuple[list[Lesson], bool]:
     """Oldest first; and whether any is the team's own decision, as against an imported label."""
     fields = {field.id: field for field in current_rubric(actor).rubric.fields}
     own = Priority.objects.filter(**THIS_CASE)
     latest = (
         valid_gold(actor)
+        .filter(pk__lte=gold_id)
         .order_by("-id")
         .only("matter", "field", "allowed", "created_at", "decision")
     )

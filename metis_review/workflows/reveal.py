@@ -166,6 +166,8 @@ def _valid(situation: Situation, initial: Judgment) -> list[str]:
 def _consequence(actor: Actor, situation: Situation, initial: Judgment, label: str) -> str:
     """Never depends on a peer's judgment, which it would give away."""
     effect = "Marks a defect. " if situation.rejected_labels([label]) else ""
+    if situation.question.held_by_trial:
+        return f"{effect}Decided when the trial ends."
     if initial.duty == Action.ADJUDICATE:
         return f"{effect}Becomes gold."
     if initial.duty == Action.SECOND or situation.question.purpose == Purpose.CALIBRATION:

@@ -100,6 +100,8 @@ class Situation:
 def advance(actor: Actor, question: Question) -> GoldVersion | Need:
     """The caller holds the lock on the record."""
     first_duty = Action(question.first_duty)
+    if question.held_by_trial:
+        return Need(first_duty, question.waits_because)
     if question.purpose == Purpose.CALIBRATION and _others_still_to_answer(question):
         return Need(first_duty, "others in the calibration round have yet to answer")
     situation = Situation.of(actor, question)

@@ -20,6 +20,7 @@ from tests.escalations import scene as escalating
 from tests.firm import FIELD, Firm
 from tests.intake.sending import Sender
 from tests.machines import add_candidate, saying
+from tests.trials import registering as trials
 
 # A parameter `thing_id` means a row of the model `Thing`. These are the exceptions.
 MODELS = {
@@ -80,6 +81,7 @@ class Scene:
         Sender(firm, "developer").send({"a.jsonl": b'{"id": "up", "text": "An upload."}'})
         form = {"candidate": "agent", "percent": 20, "minutes": 3, "seed": 0}
         firm.client("developer").post(firm.url("new_study"), form)
+        trials.abandoned(firm)
         invite(firm.actor("admin"), "A newcomer", [Role.PARALEGAL])
         screen(firm.operator, firm.member("paralegal-3"), "open", "Why.")
         Program(firm, "developer")

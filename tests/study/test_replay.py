@@ -8,9 +8,9 @@ import pytest
 
 from metis_review.errors import BadInputError
 from metis_review.rules.policy import Policy
-from metis_review.study.arms import ARMS, trial_of
+from metis_review.study.arms import ARMS, given_for
 from metis_review.study.folders import read_study
-from metis_review.study.plot import plot
+from metis_review.study.plot import efforts_in, plot
 from metis_review.study.replay import replay
 from metis_review.study.results import ARM_NAMES
 from metis_review.study.settings import Settings
@@ -25,7 +25,7 @@ def study(folder, files, history=None, **settings):
 
 def choices(folder, files, arm, history=None):
     material, past = read_study(leases.write(folder, files), "agent", history)
-    places = ARMS[arm](trial_of(material, past, 0.15, 3, Policy()))
+    places = ARMS[arm](given_for(material, past, 0.15, 3, Policy()))
     return [(material.cases[place].record, material.cases[place].clues.field) for place in places]
 
 
@@ -96,7 +96,7 @@ def test_one_matter_gives_no_interval_and_a_plot_with_no_errors_still_has_axes(t
     result = study(tmp_path, files, budget=1)
 
     assert result.arms["controller"].escaped.low is None
-    assert [value for value, _ in plot(result).up] == [0, 1]
+    assert [value for value, _ in plot(efforts_in(result)).up] == [0, 1]
 
 
 def test_a_matter_that_is_also_in_the_study_is_no_history(tmp_path):
@@ -142,8 +142,8 @@ def test_on_the_public_agreements_the_controller_finds_55_errors_where_disagreem
     material, history = read_study(SHARED / "nda", "full", None)
 
     def mean(arm):
-        trials = (trial_of(material, history, 0.1, seed, Policy()) for seed in range(20))
-        return sum(bool(material.errors[i]) for each in trials for i in ARMS[arm](each)) / 20
+        seeded = (given_for(material, history, 0.1, seed, Policy()) for seed in range(20))
+        return sum(bool(material.errors[i]) for each in seeded for i in ARMS[arm](each)) / 20
 
     assert (len(material.cases), sum(map(bool, material.errors))) == (1037, 140)
     assert mean("disagreement") == pytest.approx(48.9, abs=1.5)

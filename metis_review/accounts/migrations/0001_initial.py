@@ -150,6 +150,7 @@ class Migration(migrations.Migration):
                 ("active", models.BooleanField(default=True)),
                 ("deactivated_at", models.DateTimeField(null=True)),
                 ("weekly_minutes", models.PositiveIntegerField(default=0)),
+                ("in_trial", models.BooleanField(default=False)),
                 (
                     "user",
                     models.ForeignKey(

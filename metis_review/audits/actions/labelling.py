@@ -57,6 +57,8 @@ def set_closed(labelling: Labelling, *, closed: bool) -> None:
 
 def owe_evaluation(labelling: Labelling) -> None:
     kind = "evaluate_batch" if labelling.sealed else "evaluate_audit"
+    if labelling.is_for_trial:
+        kind = "conduct_trial"
     owe(labelling.project_id, kind, background=True, labelling_id=labelling.pk)
 
 

@@ -44,6 +44,7 @@ class Migration(migrations.Migration):
                             ("rule", "The rubric changed"),
                             ("expiry", "The decision expired"),
                             ("request", "A person asked"),
+                            ("trial", "A trial chose it"),
                         ]
                     ),
                 ),
@@ -628,6 +629,14 @@ class Migration(migrations.Migration):
             model_name="slot",
             index=models.Index(
                 condition=models.Q(("holder__isnull", False)), fields=["holder"], name="held_slots"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="slot",
+            index=models.Index(
+                condition=models.Q(("reserved_for__isnull", False)),
+                fields=["reserved_for"],
+                name="reserved_slots",
             ),
         ),
         migrations.AddConstraint(

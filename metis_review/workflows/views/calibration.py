@@ -49,7 +49,9 @@ def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
                 request, f"Each reviewer now has the same {len(asked)} questions first."
             )
             return redirect(url_for(actor, "calibration"))
-    owed = Slot.objects.filter(project=actor.project, started=True, reserved_for__isnull=False)
+    owed = Slot.objects.filter(
+        project=actor.project, reserved_for__isnull=False, question__purpose=Purpose.CALIBRATION
+    )
     # In no person's order, and with no names: the attorney may yet adjudicate these.
     blind = Judgment.objects.filter(stage=Stage.INITIAL, duty=Action.VERIFY).order_by("values")
     questions = (

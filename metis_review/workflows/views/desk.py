@@ -22,7 +22,7 @@ from metis_review.reviews.actions import leasing
 from metis_review.reviews.blind import blind_question
 from metis_review.reviews.forms import Typed, prefilled, typed_from
 from metis_review.reviews.inbox import waiting_for
-from metis_review.reviews.models import Judgment, Lane, Question, Slot, Stage
+from metis_review.reviews.models import UNTIL_THE_TRIAL_ENDS, Judgment, Lane, Question, Slot, Stage
 from metis_review.reviews.queries import Sitting
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action
@@ -114,6 +114,8 @@ def after_the_lock(
 def describe(result: Result) -> str:
     if isinstance(result, GoldVersion):
         return f"Decided, and kept as gold version {result.number}."
+    if result and result.reason == UNTIL_THE_TRIAL_ENDS:
+        return f"Saved: {result.reason}."
     return f"{NEXT[result.duty]}: {result.reason}." if result else ""
 
 

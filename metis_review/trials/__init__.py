@@ -1,0 +1,1 @@
+"""The study's arms, compared on new matters with real reviewers and a blind panel."""

@@ -11,10 +11,10 @@ from pathlib import Path
 METIS = Path(sys.executable).with_name("metis")
 
 
-def metis(*arguments, stdin=""):
+def metis(*arguments, stdin="", check=True):
     """Each JSON line that the command printed."""
     command = [METIS, *map(str, arguments), "--json"]
-    done = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True)
+    done = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=check)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 

@@ -42,6 +42,15 @@ class Home:
         return self.path / "checkpoints"
 
     @property
+    def last_backup(self) -> Path:
+        """A note of where the last backup went. Its own time says when."""
+        return self.path / "last_backup"
+
+    @property
+    def secret_key_file(self) -> Path:
+        return self.path / "secret_key"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 
@@ -98,7 +107,7 @@ class Home:
     def secret_key(self) -> str:
         if given := os.environ.get("SECRET_KEY"):
             return given
-        file = self.path / "secret_key"
+        file = self.secret_key_file
         if not os.access(file, os.R_OK):
             self.create()
             # A link appears whole and never replaces, so racing processes agree on one key.

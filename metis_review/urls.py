@@ -3,12 +3,14 @@ from django.urls import include, path, re_path
 from metis_review.administration.views import account
 from metis_review.api.views.gateway import gateway
 from metis_review.intake.views import founding
+from metis_review.operations import health
 from metis_review.pages import views
 
 in_project = [
     path("", include("metis_review.administration.urls")),
     path("", include("metis_review.api.urls")),
     path("", include("metis_review.intake.urls")),
+    path("", include("metis_review.operations.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.search.urls")),
@@ -29,6 +31,9 @@ urlpatterns = [
     path("p/<slug:project>/", include(in_project)),
     path("", views.projects, name="projects"),
     re_path(r"^api/v1/(?P<route>[\s\S]*)", gateway),
+    path("health/live", health.live, name="health_live"),
+    path("health/ready", health.ready, name="health_ready"),
+    path("health/worker", health.worker, name="health_worker"),
     path("start/<str:token>/", founding.first_account, name="first_account"),
     path("new/", founding.templates, name="new_project"),
     path("new/<slug:template>/", founding.project, name="new_project_from"),

@@ -11,6 +11,7 @@ from metis_review.cli import (
     imports,
     ledger,
     manifests,
+    operations,
     other_tools,
     projects,
     releases,
@@ -40,6 +41,12 @@ def _group(name: str, summary: str, **commands: object) -> None:
 app.command()(servers.demo)
 app.command()(servers.up)
 app.command()(servers.down)
+app.command()(operations.backup)
+app.command()(operations.restore)
+app.command()(operations.doctor)
+app.command()(operations.migrate)
+app.command()(operations.web)
+app.command()(operations.worker)
 app.command()(runs.run)
 app.command()(runs.wait)
 app.command()(runs.audit_log)

@@ -12,12 +12,17 @@ Project = Annotated[str, typer.Option("--project", help="The project's short nam
 Variants = Annotated[bool, typer.Option("--variants", help="Cover synthetic records too.")]
 
 
-def connect() -> None:
+def load_django() -> None:
     import django
-    from django.db import OperationalError, connection
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "metis_review.settings")
     django.setup()
+
+
+def connect() -> None:
+    from django.db import OperationalError, connection
+
+    load_django()
     try:
         connection.ensure_connection()
     except OperationalError as error:

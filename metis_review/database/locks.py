@@ -12,6 +12,7 @@ MOST_RECORD_LOCKS = 200  # PostgreSQL's table of locks is small
 class Lock(IntEnum):
     """Take them in this order, so that no two actions wait for each other."""
 
+    ERASURE = -1  # the whole installation's, under the key 0: a purge and a backup take turns
     ESCALATIONS = 0  # a project's escalations
     SETTINGS = 1  # a project's next version of its rubric, matrix or policy
     IMPORT = 2  # a project's imports

@@ -17,7 +17,7 @@ from metis_review.escalations.actions.waking import wake
 from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
 from metis_review.priorities.actions import owe_reorderings
 from metis_review.trials.actions import owe_trial_passes
-from metis_review.work import lanes, locks
+from metis_review.work import heartbeats, lanes, locks
 from metis_review.work.models import OwedWork
 from metis_review.work.performing import log_failure, perform
 from metis_review.work.queues import queue_for, sweep
@@ -39,7 +39,8 @@ class Worker(SimpleWorker):
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
     chores = dict.fromkeys((sweep, wake, owe_reorderings, owe_trial_passes), SWEEP_SECONDS)
-    for task, seconds in (chores | {_run_periodic: PERIODIC_SECONDS}).items():
+    slower = {heartbeats.beat: heartbeats.BEAT_SECONDS, _run_periodic: PERIODIC_SECONDS}
+    for task, seconds in (chores | slower).items():
         threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
     # RQ's worker quits if Redis goes away during a job. Another takes its place.
@@ -55,6 +56,7 @@ def work() -> None:
                 break
             time.sleep(1)
     lanes.close()
+    _guarded("Signing off", heartbeats.sign_off)
 
 
 def perform_job(row_id: int) -> None:

@@ -117,7 +117,7 @@ def _machines(actor: Actor) -> Iterator[Hold]:
             f"The worker gave up on some work: {'; '.join(errors[:3])}",
             "Mend the cause, then have it tried again.",
             Action.RUN,
-            url_for(actor, "runs"),
+            url_for(actor, "background_work"),
         )
 
 

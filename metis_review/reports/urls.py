@@ -25,7 +25,6 @@ urlpatterns = [
     path("snapshots/<int:number>/", snapshots.snapshot, name="snapshot"),
     path("runs/", runs.runs, name="runs"),
     path("runs/new/", runs.start, name="start_run"),
-    path("runs/retry/", runs.retry, name="retry_work"),
     path("runs/<int:run_id>/", runs.run, name="run"),
     path("runs/<int:run_id>/progress/", runs.progress, name="run_progress"),
     path("runs/<int:run_id>/cancel/", runs.cancel, name="cancel_run"),

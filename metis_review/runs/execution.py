@@ -20,6 +20,7 @@ from metis_review.runs.spending import RunBudget
 from metis_review.runs.tasks import Finished, task_of
 from metis_review.work import lanes
 from metis_review.work.locks import key_for, try_lock
+from metis_review.work.performing import made_progress
 from pipeline.contracts import Document
 from pipeline.environment import Environment
 from pipeline.errors import UnavailableError
@@ -136,6 +137,7 @@ class _Execution:
     def _store(self, results: Sequence[Finished]) -> None:
         with self.guard():
             storing.store_results(self.actor, self.run, results)
+        made_progress()
         if self.run.budget:
             self.budget.save()
         for result in results:

@@ -6,6 +6,8 @@ from metis_review.locks import holding
 from metis_review.servers.processes import Process, ServerError, wait_until
 from metis_review.servers.programs import install
 from metis_review.servers.supervisor import clear_leftovers, private_databases
+from metis_review.servers.web import Web
+from metis_review.servers.worker import Worker
 
 
 class Supervisor(Process):
@@ -39,6 +41,14 @@ class Supervisor(Process):
             self.stop()
             clear_leftovers(self.home)
         return was_running
+
+    def restart_application(self) -> bool:
+        """The web server and the worker. False if they do not run under this supervisor."""
+        if not self.is_running() or not self.home.url:
+            return False
+        for server in (Worker(self.home), Web(self.home)):
+            server.recycle()
+        return wait_until(self._is_ready, 120)
 
     def wait(self) -> None:
         """Return when the supervisor that was started here has been stopped."""

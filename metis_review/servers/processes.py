@@ -76,6 +76,11 @@ class Process:
     def is_running(self) -> bool:
         return is_held(self.pid_file)
 
+    @property
+    def pid(self) -> int | None:
+        written = self.is_running() and self.pid_file.read_text()
+        return int(written) if written else None
+
     def has_exited(self) -> bool:
         """Whether the child that was spawned here has ended."""
         return self.child is not None and self.child.poll() is not None
@@ -84,11 +89,17 @@ class Process:
         """End the child that was spawned here, or else one that an earlier start left."""
         if self.child:
             self._end(self.child.pid, self.has_exited)
-        elif self.is_running() and (pid := self.pid_file.read_text()):
-            self._end(int(pid), lambda: not self.is_running())
+        elif pid := self.pid:
+            self._end(pid, lambda: not self.is_running())
         self.child = None
         if not wait_until(lambda: not self.is_running(), 30):
             raise ServerError(f"The {self.name} process that holds {self.pid_file} will not stop.")
+
+    def recycle(self) -> None:
+        """End it, and wait for the supervisor to start another."""
+        if pid := self.pid:
+            self._end(pid, lambda: self.pid != pid)
+            wait_until(lambda: self.pid not in (None, pid), 30)
 
     def last_words(self) -> str:
         lines = self.log.read_bytes()[self._log_start :].decode(errors="replace").splitlines()

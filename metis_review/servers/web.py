@@ -16,6 +16,20 @@ THREADS = 8
 PROCESSES = os.environ.get("METIS_WEB_PROCESSES", "2")
 
 
+def arguments(host: str, port: int, processes: int | str) -> list[str]:
+    return [
+        "granian",
+        "--interface=wsgi",
+        f"--host={host}",
+        f"--port={port}",
+        f"--workers={processes}",
+        f"--blocking-threads={THREADS}",
+        "--workers-kill-timeout=2",
+        "--no-ws",
+        "metis_review.servers.wsgi:application",
+    ]
+
+
 class Web(Server):
     name = "web"
 
@@ -27,22 +41,12 @@ class Web(Server):
     def start(self) -> None:
         self.reserve_port()
         (self.home.run / "url").write_text(f"http://{HOST}:{self.port}")
-        self.spawn_module(
-            "granian",
-            "--interface=wsgi",
-            f"--host={HOST}",
-            f"--port={self.port}",
-            f"--workers={PROCESSES}",
-            f"--blocking-threads={THREADS}",
-            "--workers-kill-timeout=2",
-            "--no-ws",
-            "metis_review.servers.wsgi:application",
-        )
+        self.spawn_module(*arguments(HOST, self.port, PROCESSES))
 
     def is_ready(self) -> bool:
         try:
             with closing(HTTPConnection(HOST, self.port, timeout=10)) as connection:
-                connection.request("GET", "/")
+                connection.request("GET", "/health/live")
                 connection.getresponse().read()
         except (OSError, HTTPException):
             return False

@@ -34,6 +34,7 @@ def cancel(project_id: int, kind: str, **ids: Id) -> None:
     OwedWork.objects.filter(project_id=project_id, kind=kind, ids__contains=ids).delete()
 
 
-def retry(project_id: int) -> int:
+def retry(project_id: int, kind: str = "") -> int:
     """Hand the failed work to the next sweep, and say how much there was."""
-    return failed(project_id).update(failed=False, tries=0, error="", due_at=Now())
+    jobs = failed(project_id).filter(kind=kind) if kind else failed(project_id)
+    return jobs.update(failed=False, tries=0, error="", due_at=Now())

@@ -12,6 +12,7 @@ class OwedWork(models.Model):
     background = models.BooleanField(default=False)
     due_at = models.DateTimeField(db_default=Now())
     tries = models.PositiveSmallIntegerField(default=0)
+    tried_at = models.DateTimeField(null=True)
     failed = models.BooleanField(default=False)
     error = models.TextField(blank=True)
 
@@ -22,3 +23,9 @@ class OwedWork(models.Model):
                 name="work_to_sweep", fields=["background", "id"], condition=models.Q(failed=False)
             ),
         ]
+
+
+class Heartbeat(models.Model):
+    name = models.TextField(primary_key=True)
+    started_at = models.DateTimeField(db_default=Now())
+    seen_at = models.DateTimeField()

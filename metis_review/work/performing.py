@@ -3,8 +3,10 @@
 import logging
 import re
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from datetime import timedelta
 
+from django.db.models import DateTimeField, Func, QuerySet
 from django.db.models.functions import Now
 
 from metis_review.errors import BadInputError
@@ -14,6 +16,8 @@ from metis_review.work.models import OwedWork
 logger = logging.getLogger(__name__)
 
 MOST_TRIES = 5
+
+_in_hand: ContextVar[int | None] = ContextVar("work_in_hand", default=None)
 QUOTED = re.compile("“.*”", re.DOTALL)
 
 
@@ -24,16 +28,19 @@ def perform(row_id: int, handlers: Mapping[str, Callable[..., None]]) -> None:
         work = row.filter(failed=False, due_at__lte=Now()).first() if locked else None
         if work is None:
             return
+        if work.tries and _database_restarted_since_last_try(row):
+            work.tries = 0
         if work.tries >= MOST_TRIES:
             row.update(failed=True, error="The worker stopped while doing this.")
             return
         # Counted beforehand, so that work which kills its worker is given up too.
-        tries = work.tries + 1
-        row.update(tries=tries)
+        row.update(tries=work.tries + 1, tried_at=Now())
+        in_hand = _in_hand.set(row_id)
         try:
             handlers[work.kind](work.project_id, **work.ids)
         except Exception as error:
             log_failure(f"{work.kind} {work.ids}", error)
+            tries = row.values_list("tries", flat=True).first() or 1
             row.update(
                 failed=tries == MOST_TRIES,
                 error=_describe(error),
@@ -41,6 +48,21 @@ def perform(row_id: int, handlers: Mapping[str, Callable[..., None]]) -> None:
             )
         else:
             row.delete()
+        finally:
+            _in_hand.reset(in_hand)
+
+
+def made_progress() -> None:
+    """Long work has stored a part for good, so the tries before this one no longer count."""
+    if row_id := _in_hand.get():
+        OwedWork.objects.filter(pk=row_id, tries__gt=1).update(tries=1)
+        _in_hand.set(None)
+
+
+def _database_restarted_since_last_try(row: QuerySet[OwedWork]) -> bool:
+    """Then that try may have failed through no fault of the work."""
+    started = Func(function="pg_postmaster_start_time", output_field=DateTimeField())
+    return row.filter(tried_at__lt=started).exists()
 
 
 def log_failure(what: str, error: Exception) -> None:

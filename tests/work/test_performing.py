@@ -7,7 +7,7 @@ from metis_review.errors import BadInputError
 from metis_review.logs import Formatter
 from metis_review.work.actions import cancel, owe, retry
 from metis_review.work.models import OwedWork
-from metis_review.work.performing import MOST_TRIES, perform
+from metis_review.work.performing import MOST_TRIES, made_progress, perform
 from metis_review.work.queries import failed, outstanding
 
 PROJECT = 0
@@ -85,3 +85,23 @@ def test_cancelling_drops_only_the_work_that_matches(work):
     left = outstanding(PROJECT).order_by("pk").values_list("kind", "ids")
     assert list(left) == [("check", {"run": 4}), ("other", {"run": 3})]
     assert outstanding(PROJECT - 1).exists()
+
+
+def test_long_work_is_never_given_up_while_it_gets_further(work):
+    def stores_a_part_and_dies(project_id, **ids):
+        made_progress()
+        raise SystemExit
+
+    for _ in range(MOST_TRIES + 2):
+        with pytest.raises(SystemExit):
+            perform(work.pk, {"check": stores_a_part_and_dies})
+
+    assert outstanding(PROJECT).get().tries == 1
+
+
+def test_tries_from_before_the_database_restarted_do_not_count(work):
+    outstanding(PROJECT).update(tries=MOST_TRIES, tried_at=timezone.now() - timedelta(days=1))
+
+    perform(work.pk, {"check": lambda project_id, **ids: None})
+
+    assert not OwedWork.objects.filter(pk=work.pk).exists()

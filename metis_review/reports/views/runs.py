@@ -2,7 +2,6 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -141,10 +140,3 @@ def resume(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     budget: Decimal | None = form.cleaned_data["budget"]
     running.resume_run(actor, access_run(actor, run_id), budget)
     return redirect(url_for(actor, "run", run_id))
-
-
-@page(Action.RUN, methods=("POST",))
-def retry(request: HttpRequest, actor: Actor) -> HttpResponse:
-    running.retry_failed_work(actor)
-    messages.success(request, "The worker will try again within a minute.")
-    return redirect(url_for(actor, "runs"))

@@ -123,13 +123,6 @@ def cancel_run(actor: Actor, run: Run) -> None:
 
 
 @action
-def retry_failed_work(actor: Actor) -> None:
-    actor.require(Action.RUN)
-    if retried := work.retry(actor.project_id):
-        record(actor, "work.retried", actor.project, retried=retried)
-
-
-@action
 def continue_run(actor: Actor, run: Run, reached_record_id: int) -> None:
     """Hands the rest to a new job, so that runs which wait for a lane get their turn."""
     running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)

@@ -9,6 +9,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Heartbeat",
+            fields=[
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                (
+                    "started_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="OwedWork",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -21,6 +32,7 @@ class Migration(migrations.Migration):
                     models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
                 ),
                 ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("tried_at", models.DateTimeField(null=True)),
                 ("failed", models.BooleanField(default=False)),
                 ("error", models.TextField(blank=True)),
             ],

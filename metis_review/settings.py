@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "metis_review.escalations",
     "metis_review.api",
     "metis_review.intake",
+    "metis_review.retention",
     "metis_review.audits",
     "metis_review.admission",
     "metis_review.releases",

@@ -11,6 +11,7 @@ in_project = [
     path("", include("metis_review.api.urls")),
     path("", include("metis_review.intake.urls")),
     path("", include("metis_review.operations.urls")),
+    path("", include("metis_review.retention.urls")),
     path("", include("metis_review.records.urls")),
     path("", include("metis_review.decisions.urls")),
     path("", include("metis_review.search.urls")),

@@ -18,10 +18,12 @@ from metis_review.rules.authority import Action
 
 
 @contextmanager
-def matters_kept_by(actor: Actor) -> Iterator[QuerySet[Matter]]:
+def matters_kept_by(
+    actor: Actor, ordinary: Action = Action.MANAGE_PEOPLE
+) -> Iterator[QuerySet[Matter]]:
     """The matters whose walls this person keeps. Read them inside the block."""
     matters = Matter.objects.filter(project=actor.project)
-    if not actor.may(Action.MANAGE_PEOPLE):
+    if not actor.may(ordinary):
         actor.require(Action.SEAL)
         matters = matters.filter(partition=Partition.SEALED)
     with custody() if actor.may(Action.SEAL) else nullcontext():

@@ -104,7 +104,9 @@ def error_budget(plan: Plan) -> ErrorBudget:
 def unbatched_matters(actor: Actor) -> QuerySet[Matter]:
     """Empty outside custody."""
     sealed = Matter.objects.filter(project=actor.project, partition=Partition.SEALED)
-    return sealed.exclude(Exists(BatchMatter.objects.filter(matter=OuterRef("pk"))))
+    return sealed.filter(purged=False).exclude(
+        Exists(BatchMatter.objects.filter(matter=OuterRef("pk")))
+    )
 
 
 def reserves(actor: Actor) -> Reserves:

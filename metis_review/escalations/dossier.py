@@ -42,6 +42,9 @@ class Item:
     never_ran: int
 
 
+UNDECIDABLE = Reference(set_aside=Finding.UNRESOLVED)
+
+
 class Dossier:
     def __init__(self, actor: Actor, inquiry: Inquiry) -> None:
         self.actor, self.inquiry, self.tag = actor, inquiry, inquiry.escalation.tag
@@ -61,7 +64,7 @@ class Dossier:
         owed = {
             pk: (repeats if pk in leads else 1) - item.fresh
             for pk, item in self.items.items()
-            if item.finding != Finding.INVALID
+            if item.finding != Finding.INVALID and not item.record.purged
         }
         return {pk: count for pk, count in owed.items() if count > 0}
 
@@ -116,6 +119,8 @@ class Dossier:
             fresh = [each for each in executed if not each.run or each.run.rubric_id in current]
             seen = [*map(self._seen, fresh), *reported[pk]]
             reference = _by_people(gold.get((pk, self.field.id))) or inherited.get(pk, Reference())
+            if record.purged and not (seen and reference.decided):  # nobody can answer it now
+                reference = Reference(set_aside=Finding.INVALID) if not seen else UNDECIDABLE
             items[pk] = Item(
                 record,
                 reference,

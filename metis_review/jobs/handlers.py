@@ -15,6 +15,7 @@ from metis_review.intake import processing
 from metis_review.releases import evaluator
 from metis_review.releases.webhook import deliver_notice
 from metis_review.reports.figures import count_figures
+from metis_review.retention.purging import purge
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
@@ -54,6 +55,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "study": _as_system(run_study),
     "conduct_trial": _as_system(conduct),
     "issue_manifest": _as_system(evaluator.issue_manifest),
+    "purge": _as_system(purge),
     "review_again": _as_system(review_again),
     "run": _as_system(advance_run),
 }
@@ -71,6 +73,7 @@ LENGTHY = {
     "evaluate_rehearsal",
     "escalate",
     "import",
+    "purge",
     "run",
     "study",
     "survey",

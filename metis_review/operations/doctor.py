@@ -120,7 +120,7 @@ def _sealing() -> Found:
         for model in apps.get_models()
         if any(isinstance(each, HiddenWhenSealed) for each in model._meta.constraints)
     ]
-    unguarded = "SELECT string_agg(name, ', ') FROM unnest(%s) name WHERE NOT "
+    unguarded = "SELECT string_agg(name, ', ') FROM unnest(%s::text[]) name WHERE NOT "
     if open_tables := _one(unguarded + "row_security_active(name)", hidden):
         return "fail", f"Sealed rows can be read. Enable row level security on {open_tables}."
     return "ok", f"Row policies guard {len(hidden)} tables."
@@ -129,8 +129,9 @@ def _sealing() -> Found:
 def _insert_only() -> Found:
     tables = [model._meta.db_table for model in apps.get_models() if issubclass(model, InsertOnly)]
     if open_tables := _one(
-        "SELECT string_agg(name, ', ') FROM unnest(%s) name WHERE NOT EXISTS (SELECT FROM "
-        "pg_trigger WHERE tgrelid = name::regclass AND tgname ~ 'insert_only' AND tgenabled = 'O')",
+        "SELECT string_agg(name, ', ') FROM unnest(%s::text[]) name WHERE NOT EXISTS ("
+        "SELECT FROM pg_trigger "
+        "WHERE tgrelid = name::regclass AND tgname ~ 'insert_only' AND tgenabled = 'O')",
         tables,
     ):
         return "fail", f"Enable the triggers on {open_tables}, then run: metis ledger verify"

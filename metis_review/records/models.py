@@ -12,6 +12,8 @@ from metis_review.formats.pages import page_at
 from metis_review.ledger.models import Attested
 from pipeline.contracts import Document, Span
 
+PURGED = "[purged]"  # in place of words that a purge has erased
+
 
 class Partition(models.TextChoices):
     DEVELOPMENT = "development"
@@ -45,6 +47,7 @@ class Matter(models.Model):
     plain_key = models.TextField(null=True)  # noqa: DJ001 (null keeps those out of the index)
     kind = models.TextField(choices=Kind, default=Kind.MATTER.value)
     partition = models.TextField(choices=Partition)
+    purged = models.BooleanField(default=False)
     # The draw that it took part in, whether or not it was drawn.
     sealing = models.ForeignKey(
         Sealing, models.PROTECT, related_name="+", null=True, db_index=False
@@ -155,6 +158,11 @@ class Record(InMatter, Attested):
     @property
     def name(self) -> str:
         return self.title or self.key
+
+    @property
+    def purged(self) -> bool:
+        """A purged record supersedes itself, so whatever leaves out old versions leaves it out."""
+        return self.pk is not None and self.supersedes_id == self.pk
 
     @property
     def real_id(self) -> int:

@@ -112,6 +112,8 @@ class RecordStore:
         matter = matters[key]
         if matter.pk in walled_matters(self.actor):
             raise BadInputError(f"You are screened from the matter “{key}”.")
+        if matter.purged:
+            raise BadInputError(f"The matter “{key}” was purged. Leave it out, or use a new name.")
         if not self.placement.accepts(matter):
             is_sealing = self.placement.partition == Partition.SEALED
             raise BadInputError(

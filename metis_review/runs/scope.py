@@ -11,7 +11,9 @@ from pipeline.contracts import Document
 def records_of(run: Run) -> QuerySet[Record]:
     records = Record.objects.filter(project_id=run.project_id)
     if run.cases:
-        return records.filter(pk__in={record_id for record_id, _ in run.cases})
+        return records.filter(
+            pk__in={record_id for record_id, _ in run.cases}, matter__purged=False
+        )
     records = records.filter(pk__lte=run.last_record_id).exclude(superseded("pk"))
     return records if run.variants else records.filter(synthetic=False)
 

@@ -59,4 +59,5 @@ def may_be_parent(actor: Actor, record: Record) -> bool:
         record.project_id == actor.project_id
         and record.matter_id not in walled_matters(actor)
         and record.matter.partition != Partition.SEALED
+        and not record.matter.purged
     )

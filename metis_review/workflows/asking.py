@@ -27,6 +27,7 @@ CASES_PER_BATCH = 200
 @action
 def ask_people(actor: Actor, asks: Sequence[Ask]) -> None:
     """A case is asked once at a time: a new reason to ask joins the open question."""
+    asks = [ask for ask in asks if not ask.record.purged]
     record_ids = {ask.record.pk for ask in asks}
     locks.take_records(actor.project_id, record_ids)
     already = open_by_case(record_ids)
@@ -43,6 +44,8 @@ def open_by_case(record_ids: Collection[int]) -> dict[Case, Question]:
 def request_review(actor: Actor, record: Record, field: str, reason: str) -> None:
     """Questions a label, or asks for a first one. Gold stands until it is superseded."""
     actor.require(Action.ASK)
+    if record.purged:
+        raise BadInputError("This record was purged, so there is nothing left to review.")
     if not reason.strip():
         raise BadInputError("Say why this case should be reviewed.")
     files = CaseFiles(actor, [record.pk])

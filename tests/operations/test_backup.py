@@ -12,6 +12,7 @@ from metis_review.manifests.key_store import KeyStore
 from metis_review.operations import tables
 from metis_review.operations.backup import back_up
 from metis_review.releases.models import Manifest
+from metis_review.reports.exports import Selection, export_file
 from metis_review.servers.control import Supervisor
 from tests import admitting
 from tests.intake.sending import Sender
@@ -43,7 +44,10 @@ def test_a_backup_under_load_restores_the_moment_at_which_it_began(
     firm.ask(*(f"load-{number}" for number in range(4)))
     firm.answer("paralegal", "supported")
     firm.work()
-    before = {kind: json.loads(json.dumps(firm.export(kind), default=str)) for kind in KINDS}
+    before = {
+        kind: b"".join(export_file(firm.operator, kind, Selection(), "jsonl")).decode().splitlines()
+        for kind in KINDS
+    }
     length = head(firm.project.pk).sequence
 
     def review():
@@ -74,7 +78,7 @@ def test_a_backup_under_load_restores_the_moment_at_which_it_began(
         for kind, rows in before.items():
             lines = metis(home, "export", kind, "--project", firm.slug).stdout.splitlines()
             # The worker has gone on since, and exports are themselves logged.
-            assert list(map(json.loads, lines))[: length if kind == "ledger" else None] == rows
+            assert lines[: len(rows) if kind == "ledger" else None] == rows
         originals = [path.read_bytes() for path in home.originals.rglob("*") if path.is_file()]
         assert b"A letter that came as a file." in originals
         assert home.secret_key_file.read_text() == Home.current().secret_key()

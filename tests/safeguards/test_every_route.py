@@ -25,6 +25,7 @@ FOR_ANYONE = {
     *("account_reset_password_from_key", "account_reset_password_from_key_done"),
     *("openid_connect_login", "openid_connect_callback", "join", "first_account"),
     "gateway",  # each route behind it has a rule of its own
+    *("health_live", "health_ready", "health_worker"),
 }
 FOR_THE_SIGNED_IN = {
     *("projects", "account_email", "account_change_password", "account_reauthenticate"),

@@ -43,7 +43,8 @@ def report_incident(
         raise BadInputError("Say what happened.")
     if tag not in actor.policy.tags:
         raise BadInputError(f"There is no tag “{tag}”. There are: {', '.join(actor.policy.tags)}.")
-    subject = visible(actor, Record.objects.filter(key=record_key, synthetic=False)).first()
+    real = Record.objects.filter(synthetic=False, matter__purged=False)
+    subject = visible(actor, real.filter(key=record_key)).first()
     if subject is None:
         raise BadInputError(f"There is no real record “{record_key}”. Import it first.")
     definition = field_named(current_rubric(actor).rubric, field)

@@ -69,6 +69,7 @@ class Migration(migrations.Migration):
                         ]
                     ),
                 ),
+                ("purged", models.BooleanField(default=False)),
                 (
                     "project",
                     models.ForeignKey(

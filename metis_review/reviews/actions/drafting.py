@@ -14,7 +14,7 @@ def save_draft(
     locks.take_records(actor.project_id, [question.record_id])
     sent = Judgment.objects.filter(question=question, reviewer_id=me, stage=stage)
     slot = Slot.objects.filter(question=question, holder_id=me).first()
-    if (sent.filter(duty=slot.duty) if slot else sent).exists():
+    if question.record.purged or (sent.filter(duty=slot.duty) if slot else sent).exists():
         return
     draft = Draft.objects.filter(question=question, reviewer_id=me).first()
     draft = draft or Draft(**question.same_case(), question=question, reviewer_id=me, typed_at=0)

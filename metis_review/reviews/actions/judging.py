@@ -75,6 +75,8 @@ def correct(actor: Actor, earlier: Judgment, statement: Statement) -> Judgment:
     question = earlier.question
     locks.take_records(actor.project_id, [question.record_id])
     question.refresh_from_db()
+    if question.matter.purged:
+        raise BadInputError("This matter has been purged, so its answers cannot be reopened.")
     if not statement.change_reason:
         raise BadInputError("Say why you are reopening this answer.")
     if Judgment.objects.filter(supersedes=earlier).exists():

@@ -1,0 +1,1 @@
+"""How long a matter is kept, legal holds, and the purge."""

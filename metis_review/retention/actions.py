@@ -1,0 +1,107 @@
+"""What people decide about keeping a matter. Nothing is ever purged unless one of them says so."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from metis_review.accounts.actor import Actor
+from metis_review.audits.models import DrawnCase
+from metis_review.errors import BadInputError
+from metis_review.ledger.recording import action, record
+from metis_review.retention.access import matters_retained_by
+from metis_review.retention.models import Retention, RetentionChange
+from metis_review.work.actions import owe
+
+State = Retention.State
+Kind = RetentionChange.Kind
+WHY_NOT = {
+    State.KEPT: "This matter is under no legal hold, and no purge of it is waiting.",
+    State.HELD: "This matter is under a legal hold. Lift the hold first.",
+    State.ORDERED: "A purge of this matter is waiting. Cancel it first.",
+    State.ERASING: "The purge of this matter has begun, and cannot be stopped.",
+    State.PURGED: "This matter has been purged.",
+}
+
+
+@action
+def set_date(actor: Actor, matter_id: int, keep_until: date | None, reason: str) -> None:
+    with _changing(actor, matter_id, Kind.DATE_SET, reason, State.KEPT, State.HELD) as retention:
+        retention.keep_until = keep_until
+
+
+@action
+def place_hold(actor: Actor, matter_id: int, reason: str) -> None:
+    """It also stops a purge that has not begun."""
+    with _changing(actor, matter_id, Kind.HELD, reason, State.KEPT, State.ORDERED) as retention:
+        retention.state = State.HELD
+
+
+@action
+def lift_hold(actor: Actor, matter_id: int, reason: str) -> None:
+    with _changing(actor, matter_id, Kind.HOLD_LIFTED, reason, State.HELD) as retention:
+        retention.state = State.KEPT
+
+
+@action
+def order_purge(actor: Actor, matter_id: int, reason: str) -> None:
+    with _changing(actor, matter_id, Kind.PURGE_ORDERED, reason, State.KEPT) as retention:
+        if why := obstacle(retention):
+            raise BadInputError(why)
+        retention.state = State.ORDERED
+        owe(actor.project_id, "purge", matter_id=matter_id)
+
+
+@action
+def cancel_purge(actor: Actor, matter_id: int, reason: str) -> None:
+    with _changing(actor, matter_id, Kind.PURGE_CANCELLED, reason, State.ORDERED) as retention:
+        retention.state = State.KEPT
+
+
+def obstacle(retention: Retention) -> str:
+    if retention.keep_until and retention.keep_until >= timezone.localdate():
+        until = date_format(retention.keep_until)
+        return f"This matter must be kept through {until}. To purge it sooner, change that date."
+    drawn = DrawnCase.objects.filter(
+        labelling__project_id=retention.project_id,
+        labelling__closed=False,
+        matter_id=retention.matter_id,
+    )
+    if drawn.exclude(state=DrawnCase.State.SETTLED).exists():
+        return (
+            "An audit or a sealed batch still needs labels on this matter, and a sample cannot "
+            "drop a case. Have its labelling finished or closed first."
+        )
+    return ""
+
+
+def note(actor: Actor, retention: Retention, kind: Kind, reason: str = "") -> None:
+    retention.save()
+    change = RetentionChange.objects.create(
+        project=actor.project,
+        matter_id=retention.matter_id,
+        kind=kind.value,
+        keep_until=retention.keep_until,
+        reason=reason,
+        author_id=actor.user_id,
+    )
+    record(actor, f"retention.{kind.value}", change, matter=retention.matter_id)
+
+
+@contextmanager
+def _changing(
+    actor: Actor, matter_id: int, kind: Kind, reason: str, *sources: State
+) -> Iterator[Retention]:
+    with matters_retained_by(actor) as matters:
+        matter = get_object_or_404(matters, pk=matter_id)
+        if not reason.strip():
+            raise BadInputError("Give a reason.")
+        locked = Retention.objects.select_for_update()
+        retention, _ = locked.get_or_create(project=actor.project, matter=matter)
+        if retention.state not in sources:
+            raise BadInputError(WHY_NOT[State(retention.state)])
+        yield retention
+        note(actor, retention, kind, reason)

@@ -11,6 +11,7 @@ import psycopg
 from django.db import connections, transaction
 from psycopg.sql import SQL, Composed, Identifier
 
+from metis_review.errors import BadInputError
 from metis_review.work.models import Heartbeat
 
 Cursor = psycopg.Cursor[Any]
@@ -26,6 +27,11 @@ def as_owner(isolation: str = "READ COMMITTED") -> Iterator[Cursor]:
     with transaction.atomic(using="owner"), connections["owner"].cursor() as cursor:
         cursor.execute(f"SET TRANSACTION ISOLATION LEVEL {isolation}")
         cursor.execute("SET LOCAL row_security = off")  # fail, where a policy would leave rows out
+        cursor.execute(
+            "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE relname = 'ledger_entry'"
+        )
+        if not cursor.fetchone()[0]:
+            raise BadInputError("This needs the tables' owner. Set DATABASE_OWNER_URL.")
         yield cursor.cursor
 
 

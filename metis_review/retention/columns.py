@@ -16,6 +16,7 @@ from metis_review.retention.erasers import (
     numbered,
     unless_a_label,
     without_details,
+    without_words,
 )
 
 
@@ -84,6 +85,9 @@ OF_A_MATTER = {
     "runs.preference": Table("field winner", "showings"),
     "runs.rating": Table("field criterion verdict", "evidence metadata", {"reason": notice}),
     "runs.signal": Table("field kind source tags severity", erased={"detail": notice}),
+    "trials.trialcase": Table(
+        "field arm shares", erased={"answer": unless_a_label, "known": without_words}
+    ),
     "variants.variant": Table(
         "fields steps tags effect validity", "note decisive", {"inherited": unless_a_label}
     ),
@@ -133,6 +137,10 @@ OF_NO_MATTER = {
     "runs.judge": Table("name config config_digest"),
     "runs.run": Table("cases held_because results"),
     "study.study": Table("candidate settings folder_name folder history refusal result"),
+    "trials.assignment": Table("arms"),
+    "trials.progress": Table("cut_short abandoned_because compute_seconds"),
+    "trials.trial": Table("content"),
+    "trials.trialresult": Table("content"),
     "variants.approval": Table("step reason"),
     "work.heartbeat": Table("name"),
     "work.owedwork": Table("kind ids", elsewhere="error"),

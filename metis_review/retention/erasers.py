@@ -58,3 +58,9 @@ def unless_a_label(cell: Cell) -> str | list[str]:
 
 def without_details(cell: Cell) -> list[dict[str, Any]]:
     return [check | {"detail": ""} for check in cell.value]
+
+
+def without_words(cell: Cell) -> dict[str, Any]:
+    """Of a case's clues. Their labels are only kinds of answer."""
+    quoting = ("cited", "reason")
+    return {name: clue for name, clue in cell.value.items() if name not in quoting}

@@ -70,7 +70,7 @@ def _copy(database, model, tables, highest, project, times):
     def value(field):
         if numbered := field.related_model or (field.primary_key and model):
             return f'"{field.column}" + copy * {highest.get(numbered, 0)}::bigint'
-        return "key || '/' || copy" if field.column == "key" else f'"{field.column}"'
+        return f"key || '/' || copy * {highest.get(model)}" if field.column == "key" else f'"{field.column}"'
 
     columns = ", ".join(f'"{field.column}"' for field in fields)
     database.execute(

@@ -27,16 +27,14 @@ class Reviewer:
         self.screen = client.get(f"/p/{slug}/review/").raise_for_status().text
 
     def cycle(self, answer="supported"):
-        """Lock, reveal, finish, next blind screen. Returns the address of what was answered."""
-        locked = self._send("Lock my answer", answer)
-        self._send("The machine said", answer)
-        return locked
+        """Lock, reveal, finish, next blind screen. A record's locks all precede its reveals."""
+        self._send(answer)
+        self._send(answer)
 
-    def _send(self, expected, answer):
-        if expected not in self.screen or 'role="alert">' in self.screen:
-            raise RuntimeError(f"Expected “{expected}” in: {self.screen[-1500:]}")
+    def _send(self, answer):
+        if 'id="panel"' not in self.screen or 'role="alert">' in self.screen:
+            raise RuntimeError(f"This is no question, or one with an error: {self.screen[-1500:]}")
         address, record = FORM.search(self.screen).groups()
         form = {"answer": answer, "span": "10-40", "record": record, "seconds": 1}
         reply = self.client.post(html.unescape(address), data=form, headers={"HX-Request": "true"})
         self.screen = reply.raise_for_status().text
-        return address

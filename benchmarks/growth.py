@@ -10,6 +10,8 @@ from django.apps import apps
 from metis_review.home import DATABASE, Home
 from metis_review.servers.postgres import SUPERUSER, Postgres
 
+BOUNDED_BY_POLICY = {"escalations"}  # an escalation has as many exhibits at any size
+
 
 def superuser():
     folder = str(Postgres(Home.current()).socket_folder)
@@ -45,7 +47,7 @@ def _about_matters():
     for parent in (pending := list(tables)):
         for model in apps.get_models():
             keys = [key for key in model._meta.concrete_fields if key.related_model is parent]
-            if keys and model not in tables:
+            if keys and model not in tables and model._meta.app_label not in BOUNDED_BY_POLICY:
                 tables[model] = keys[0]
                 pending.append(model)
     return tables
@@ -68,9 +70,15 @@ def _copy(database, model, tables, highest, project, times):
     )
 
     def value(field):
+        if field.column == "created_at":  # people's hours bound a week's work
+            return "created_at - copy * interval '1 day'"
         if numbered := field.related_model or (field.primary_key and model):
             return f'"{field.column}" + copy * {highest.get(numbered, 0)}::bigint'
-        return f"key || '/' || copy * {highest.get(model)}" if field.column == "key" else f'"{field.column}"'
+        return (
+            f"key || '/' || copy * {highest.get(model)}"
+            if field.column == "key"
+            else f'"{field.column}"'
+        )
 
     columns = ", ".join(f'"{field.column}"' for field in fields)
     database.execute(

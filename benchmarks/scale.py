@@ -66,7 +66,9 @@ def api_reads(client):
     paths = client.get("/api/v1/openapi.json").raise_for_status().json()["paths"]
     addresses = (path.replace("{project}", "p") for path in paths if "get" in paths[path])
     plain = (each for each in addresses if "{" not in each and "exports" not in each)
-    return {f"API {each.rpartition('/p/')[2]}": each for each in plain if client.get(each).is_success}
+    return {
+        f"API {each.rpartition('/p/')[2]}": each for each in plain if client.get(each).is_success
+    }
 
 
 def measure(url, size):

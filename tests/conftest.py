@@ -32,10 +32,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """What cannot be undone comes last: commits, then a running worker, then an event loop."""
-    lasting = ("browser", "live", "committed")
-    items.sort(key=lambda item: [name in item.fixturenames for name in lasting])
+    stages = {"committed": 1, "live": 2, "browser": 3}
+
+    def stage(item):
+        return max((stages.get(name, 0) for name in item.fixturenames), default=0)
+
+    items.sort(key=stage)
+    for item in items:  # a file's tests of one stage share a process, and so their fixtures
+        item.add_marker(
+            pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}.{stage(item)}")
+        )
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ from metis_review.reports.judges import judge_figures
 from metis_review.reports.newest import newest
 from metis_review.reports.outcomes import outcomes
 from metis_review.reports.snapshot_scores import snapshot_scores
+from metis_review.reports.status import counts
 from metis_review.runs.forecast import forecast_by_id
 from metis_review.runs.models import Attempt
 from metis_review.work.actions import owe
@@ -41,6 +42,7 @@ class Report(IntEnum):
     OUTCOMES = 4
     SNAPSHOT = 5
     FORECAST = 6
+    COUNTS = 7
 
 
 COUNTERS: dict[Report, Callable[..., Any]] = {
@@ -50,6 +52,7 @@ COUNTERS: dict[Report, Callable[..., Any]] = {
     Report.OUTCOMES: outcomes,
     Report.SNAPSHOT: snapshot_scores,
     Report.FORECAST: forecast_by_id,
+    Report.COUNTS: counts,
 }
 
 

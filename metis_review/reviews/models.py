@@ -62,6 +62,11 @@ class Question(OnCase):
             models.Index(fields=["record", "field"], name="questions_by_case"),
             models.Index(fields=["project", "state", "id"], name="questions_by_state"),
             models.Index(
+                fields=["project", "id"],
+                condition=Q(purpose="calibration"),
+                name="calibration_questions",
+            ),
+            models.Index(
                 fields=["project", "due_at"],
                 condition=Q(state="open", due_at__isnull=False),
                 name="questions_by_due_date",

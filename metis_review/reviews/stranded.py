@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import Count, Exists, OuterRef, Q
-from more_itertools import chunked
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
@@ -14,7 +13,9 @@ from metis_review.reviews.models import Lane, Slot
 from metis_review.reviews.routing import Roster, team_grants, with_scope, within_authority
 from metis_review.rules.authority import Action, Grant
 
-BATCH = 500
+# Required questions rank first, and one that nobody may answer rises as others are answered.
+MOST_EXAMINED = 5000
+MOST_WITH_A_HISTORY = 300
 
 
 class Cause(StrEnum):
@@ -38,7 +39,7 @@ def stranded(actor: Actor, grants: dict[Membership, list[Grant]] | None = None) 
     covered = Q(pk__in=[])
     for lane in Lane:
         covered |= within_authority(pooled, lane)
-    slots = Slot.objects.filter(project=actor.project)
+    slots = _first_in_each_lane(actor, MOST_EXAMINED)
 
     counts: Counter[tuple[Cause, str, str, str]] = Counter()
     kinds = slots.exclude(covered).values_list("duty", "field", "question__severity")
@@ -48,12 +49,18 @@ def stranded(actor: Actor, grants: dict[Membership, list[Grant]] | None = None) 
     # Only a slot with a history of its own can be beyond everyone who has the authority for it.
     walled = Exists(Wall.objects.filter(matter_id=OuterRef("matter_id")))
     particular = slots.filter(covered).filter(Q(started=True) | Q(walled))
-    for batch in chunked(with_scope(particular).iterator(BATCH), BATCH):
-        roster = Roster.load(batch, grants)
-        for slot in batch:
-            if not roster.able_to_answer(slot):
-                counts[Cause.NOBODY_LEFT, slot.duty, slot.field, slot.question.severity] += 1
+    foremost = list(with_scope(particular).order_by("-rank", "id")[:MOST_WITH_A_HISTORY])
+    roster = Roster.load(foremost, grants)
+    for slot in foremost:
+        if not roster.able_to_answer(slot):
+            counts[Cause.NOBODY_LEFT, slot.duty, slot.field, slot.question.severity] += 1
     return [
         Stranded(cause, Action(duty), field, severity, count)
         for (cause, duty, field, severity), count in sorted(counts.items())
     ]
+
+
+def _first_in_each_lane(actor: Actor, count: int) -> QuerySet[Slot]:
+    queue = Slot.objects.filter(project=actor.project).order_by("-rank", "id").values("pk")
+    first, *others = (queue.filter(lane=lane)[:count] for lane in Lane)
+    return Slot.objects.filter(pk__in=first.union(*others, all=True))

@@ -16,7 +16,8 @@ from tests.stack import CHECKOUT
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def demo(tmp_path_factory, browser):
+    """It asks for the browser so that all of these tests run together, on one start."""
     folder = tmp_path_factory.mktemp("demo")
     build = [CHECKOUT / "bin/uv", "build", "--wheel", "--quiet", "--out-dir", folder, CHECKOUT]
     subprocess.run(build, check=True)

@@ -6,7 +6,6 @@ from metis_review.pages.gate import page
 from metis_review.reports.figures import Report, figures
 from metis_review.reports.holds import holds, who_can
 from metis_review.reports.next_steps import next_steps
-from metis_review.reports.status import counts
 from metis_review.reviews.inbox import waiting_for
 from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs
@@ -20,7 +19,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "waiting": waiting_for(actor),
         "steps": next_steps(actor),
         "holds": [(hold, who_can(actor, hold.lifted_by)) for hold in holds(actor)],
-        "counts": counts(actor),
+        "counts": figures(actor, Report.COUNTS),
         "running": running,
     }
     return render(request, "reports/home.html", context)

@@ -503,6 +503,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="question",
             index=models.Index(
+                condition=models.Q(("purpose", "calibration")),
+                fields=["project", "id"],
+                name="calibration_questions",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="question",
+            index=models.Index(
                 condition=models.Q(("due_at__isnull", False), ("state", "open")),
                 fields=["project", "due_at"],
                 name="questions_by_due_date",

@@ -48,9 +48,10 @@ def compare(name, folder, candidate):
         " / ".join(f"{mean(found(cold, arm, budget)):.1f}" for arm in COMPARED)
         for budget in BUDGETS
     )
-    theirs, ours = (sum(found(halves, arm, 0.1)) for arm in COMPARED[1:])
+    totals = ([sum(found(halves, arm, budget)) for arm in COMPARED[1:]] for budget in BUDGETS)
+    ratios = (f"{ours / theirs:.2f} ({ours:,} / {theirs:,})" for theirs, ours in totals)
     size = f"{sum(map(bool, errors))} of {len(errors):,}"
-    row(f"{name}, `{candidate}`", size, *alone, f"{ours / theirs:.2f} ({ours:,} / {theirs:,})")
+    row(f"{name}, `{candidate}`", size, *alone, *ratios)
 
 
 def ablate(folder, candidate):

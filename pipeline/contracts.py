@@ -60,6 +60,10 @@ class Outcome(StrEnum):
     FAILED = "failed"
 
 
+# The case was never really put to the agent, so a later attempt takes this one's place.
+NOT_EXECUTED = (Outcome.FAILED.value, Outcome.TIMED_OUT.value)
+
+
 class Status(StrEnum):
     """Where the critic left a provisional label. None of these is a pass."""
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from metis_review.audits.models import Audit, DrawnCase
 from metis_review.runs.grading import is_right
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Candidate
+from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
 from metis_review.stats.designs import random_cases
 from metis_review.stats.estimates import estimate, weighted_rate
 from metis_review.stats.samples import Sample, losses
+from pipeline.contracts import NOT_EXECUTED
 from pipeline.rubric import Field, Rubric
 
 ALPHA = 0.025  # on each side, so that the two bounds make a 95% interval

@@ -16,10 +16,10 @@ from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.escalation.events import Evidence, Limits, Tally
 from metis_review.rules.escalation.findings import Reference, Seen, assess, is_unstable
 from metis_review.rules.escalation.terms import BATCH, Finding, Hold, Part
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Inspection
+from metis_review.runs.models import Attempt, Inspection
 from metis_review.variants.models import Variant
 from metis_review.variants.queries import Expectation, expectations
-from pipeline.contracts import Outcome
+from pipeline.contracts import NOT_EXECUTED, Outcome
 from pipeline.rubric import FieldType
 from pipeline.tags import Severity
 from pipeline.variants.contracts import Validity

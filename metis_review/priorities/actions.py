@@ -34,8 +34,8 @@ def keep_clues(
 ) -> None:
     """The caller holds the locks on the records."""
     record_ids = {attempt.record_id for attempt in found}
-    rows = Priority.objects.filter(record_id__in=record_ids)
-    known = {row.case_key: _content(row) for row in rows.defer("reasons")}
+    rows = Priority.objects.filter(record_id__in=record_ids).defer("reasons")
+    known = {row.case_key: _content(row) for row in rows}
     variants = Record.objects.filter(pk__in=record_ids, synthetic=True)
     synthetic, now = set(variants.values_list("id", flat=True)), timezone.now()
     fresh = (
@@ -52,6 +52,14 @@ def keep_clues(
         for attempt, clues in found.items()
     )
     if changed := [row for row in fresh if known.get(row.case_key) != _content(row)]:
+        # What was said of one answer does not explain another's place.
+        answers = {row.case_key: (row.candidate_id, row.answer) for row in changed}
+        replaced = [
+            row.pk
+            for row in rows
+            if answers.get(row.case_key) not in (None, (row.candidate_id, row.answer))
+        ]
+        Priority.objects.filter(pk__in=replaced).update(reasons=[], because="")
         Priority.objects.bulk_create(
             changed,
             update_conflicts=True,

@@ -8,12 +8,13 @@ from django.db.models import Exists, QuerySet, Subquery, Sum
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import team
+from metis_review.audits.models import BlindAnswer, Labelling
 from metis_review.gold.models import GoldVersion
 from metis_review.priorities.models import Priority
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
 from metis_review.reviews.access import THIS_CASE, readable_answers
-from metis_review.reviews.models import Judgment, Lane, Slot
+from metis_review.reviews.models import Judgment, Lane, Purpose, Slot
 from metis_review.reviews.queries import week_start
 from metis_review.rules.shares import Budget, Share
 
@@ -76,7 +77,7 @@ def spent_this_week(actor: Actor) -> list[Spending]:
         project=actor.project,
         reviewer__in=[member.user_id for member in team(actor.project)],
         created_at__gte=week_start(),
-    )
+    ).exclude(question__purpose=Purpose.TRIAL)
     by_case = judgments.values("record_id", "field").annotate(
         seconds=Sum("active_seconds"),
         shares=Subquery(Priority.objects.filter(**THIS_CASE).values("shares")),
@@ -84,7 +85,15 @@ def spent_this_week(actor: Actor) -> list[Spending]:
     return [
         Spending(max(seconds, 1), [Share(share) for share in shares or ()])
         for seconds, shares in by_case.values_list("seconds", "shares")
-    ]
+    ] + _spent_on_audits(actor)
+
+
+def _spent_on_audits(actor: Actor) -> list[Spending]:
+    """A registered audit does what a spot check does, and gives a rate besides."""
+    audits = Labelling.objects.filter(project=actor.project, audit__isnull=False)
+    answers = BlindAnswer.objects.filter(drawn__labelling__in=audits, created_at__gte=week_start())
+    by_case = answers.values("drawn").annotate(seconds=Sum("active_seconds"))
+    return [Spending(max(each["seconds"], 1), [Share.AUDIT]) for each in by_case]
 
 
 def budget_this_week(actor: Actor) -> Budget:

@@ -16,8 +16,9 @@ from metis_review.records.queries import project_records
 from metis_review.reviews.access import THIS_CASE
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.grading import is_right
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Candidate
+from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
+from pipeline.contracts import NOT_EXECUTED
 from pipeline.rubric import Rubric
 
 BATCH = 2000

@@ -56,7 +56,7 @@ class Clues(Value):
     label: str
     signals: tuple[tuple[Kind, str], ...] = ()  # each with its source
     severity: Severity = Severity.LOW
-    accepted_by: tuple[str, ...] = ()
+    accepted_by: tuple[str, ...] = ()  # judges that accepted it on every criterion
     rival_labels: tuple[str, ...] = ()  # those that differ
     cited: tuple[str, ...] = ()
     reason: tuple[str, ...] = ()
@@ -96,6 +96,7 @@ def clues_to(rubric: Rubric, case: Answered) -> Clues:
     cited = " ".join(case.text[start:end] for start, end in spans)
     abstains = field.allows([field.abstention], label)
     differing = (other for other in case.rivals.values() if not field.allows([other], label))
+    doubting = {rating.judge for rating in case.ratings if rating.verdict != Verdict.ACCEPT}
     possible = (
         tag
         for truth in field.labels or (field.abstention, ANY_VALUE)
@@ -107,7 +108,7 @@ def clues_to(rubric: Rubric, case: Answered) -> Clues:
         label=_kind_of_label(field, label),
         signals=tuple(sorted({(doubt.kind, doubt.source) for doubt in doubts})),
         severity=worst(doubt.severity for doubt in doubts),
-        accepted_by=tuple(sorted({r.judge for r in case.ratings if r.verdict == Verdict.ACCEPT})),
+        accepted_by=tuple(sorted({rating.judge for rating in case.ratings} - doubting)),
         rival_labels=tuple(sorted({_kind_of_label(field, other) for other in differing})),
         cited=_words(cited),
         reason=_words(case.answer.rationale),

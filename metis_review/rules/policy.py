@@ -35,8 +35,8 @@ class Policy(pydantic.BaseModel):
         default=0.1,
         ge=0,
         le=0.5,
-        title="Share of each week's review time for random audits",
-        description="They find what no signal points to.",
+        title="Share of each week's review time for random spot checks and audits",
+        description="They find what no signal points to. Only an audit gives a rate.",
     )
     history_share: float = Field(
         default=0.2,
@@ -181,6 +181,9 @@ class Policy(pydantic.BaseModel):
     @property
     def tags(self) -> Mapping[str, Tag]:
         return _parsed(self.failure_tags)
+
+    def is_serious(self, tags: Iterable[str]) -> bool:
+        return self.severity_of(tags).rank >= Severity.HIGH.rank
 
     def severity_of(self, tags: Iterable[str]) -> Severity:
         known = self.tags

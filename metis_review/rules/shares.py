@@ -20,7 +20,7 @@ class Share(StrEnum):
 
 
 PURPOSES = {
-    Share.AUDIT: "Random audits",
+    Share.AUDIT: "Random spot checks",
     Share.HISTORY: "Failures that were severe or recurred",
     Share.UNFAMILIAR: "Kinds of answer that nobody has judged",
 }

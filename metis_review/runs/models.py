@@ -16,9 +16,6 @@ from pipeline.configuration import Config
 from pipeline.contracts import Answer, Check, Outcome
 from pipeline.judges.judge import SWAP_SHARE
 
-# The case was never really put to the agent, so a later attempt takes this one's place.
-NOT_EXECUTED = (Outcome.FAILED.value, Outcome.TIMED_OUT.value)
-
 
 def dollars() -> "models.DecimalField[Decimal, Decimal]":
     return models.DecimalField(max_digits=16, decimal_places=8, default=Decimal(0))

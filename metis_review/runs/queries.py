@@ -3,7 +3,8 @@ from collections.abc import Iterable
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from metis_review.records.models import OnCase
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Candidate
+from metis_review.runs.models import Attempt, Candidate
+from pipeline.contracts import NOT_EXECUTED
 
 
 def standing(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:

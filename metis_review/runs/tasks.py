@@ -11,12 +11,12 @@ from django.db.models.functions import Least
 
 from metis_review.formats.storable import made_storable
 from metis_review.records.models import Record
-from metis_review.runs.models import NOT_EXECUTED, Attempt, Preference, Rating, Run
+from metis_review.runs.models import Attempt, Preference, Rating, Run
 from metis_review.runs.queries import standing
 from metis_review.runs.scope import records_of
 from metis_review.runs.uploads import unpacked
 from pipeline.candidates import open_agent
-from pipeline.contracts import Outcome
+from pipeline.contracts import NOT_EXECUTED, Outcome
 from pipeline.environment import Environment
 from pipeline.judges import open_judge
 from pipeline.rubric import Field

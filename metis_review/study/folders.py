@@ -12,14 +12,13 @@ from metis_review.formats.reading import read_lines
 from metis_review.formats.settings import read_yaml
 from metis_review.rules.clues import Answered, Rated
 from metis_review.study.cases import Labelled, Material, check_size
-from pipeline.contracts import Document, Outcome
+from pipeline.contracts import NOT_EXECUTED, Document, Outcome
 from pipeline.rubric import Rubric
 from pipeline.validators import validate
 
 Key = tuple[str, str]
 
 ENDINGS = (".jsonl", ".csv", ".xlsx")
-NOT_EXECUTED = (Outcome.FAILED, Outcome.TIMED_OUT)
 LAYOUT = (
     "A study folder holds rubric.yaml, records.jsonl, labels.jsonl and outputs/CANDIDATE.jsonl."
 )

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
 
 from metis_review.errors import BadInputError
-from metis_review.rules.lessons import is_serious
 from metis_review.rules.policy import Policy
 from metis_review.stats.bootstrap import spread_across_matters
 from metis_review.stats.designs import Design, Unit, whole_matters
@@ -33,7 +32,7 @@ def replay(
         reviewed[name] = arm(given)
         seconds[name] = time.perf_counter() - began
         after_each_arm()
-    key, cases = _Key(material), material.cases
+    key, cases = _Key(material, policy), material.cases
     baseline = key.serious - set(reviewed["disagreement"])
     answered = {place for place, case in enumerate(cases) if not case.clues.abstains}
     judges = sorted({judge for case in cases for judge in case.clues.accepted_by})
@@ -52,11 +51,13 @@ def replay(
         false_acceptance={judge: key.rate(key.accepted_by(judge), key.wrong) for judge in judges},
         candidate_tokens=sum(case.tokens for case in cases) or None,
         candidate_dollars=sum((case.cost for case in cases), Decimal(0)) or None,
-        warnings=[*material.warnings, *_cautions(material)],
+        warnings=[*material.warnings, *_cautions(material, key)],
     )
 
 
-def _cautions(material: Material) -> Iterable[str]:
+def _cautions(material: Material, key: "_Key") -> Iterable[str]:
+    if key.wrong and not key.serious:
+        yield "No error here counts as serious, so compare the arms by the errors that they found."
     if len(material.matters) < FEW_MATTERS:
         yield f"With fewer than {FEW_MATTERS} matters, the intervals are likely to be too narrow."
     if not any(case.clues.signals for case in material.cases):
@@ -66,11 +67,11 @@ def _cautions(material: Material) -> Iterable[str]:
 class _Key:
     """The labels, which only the scoring reads. Cases are known by their places."""
 
-    def __init__(self, material: Material) -> None:
+    def __init__(self, material: Material, policy: Policy) -> None:
         self._material, self._cases = material, material.cases
         self._all = range(len(self._cases))
         self.wrong = {place for place, tags in enumerate(material.errors) if tags}
-        self.serious = {place for place in self.wrong if is_serious(material.errors[place])}
+        self.serious = {place for place in self.wrong if policy.is_serious(material.errors[place])}
 
     def score(
         self, reviewed: Sequence[int], baseline: set[int], settings: Settings, seconds: float

@@ -11,7 +11,7 @@ ARM_NAMES = {
     "random": "Random",
     "judge-only": "Judges alone",
     "without-floors": "The queue without history's floors",
-    "without-audits": "The queue without random audits",
+    "without-audits": "The queue without random spot checks",
     "without-expansion": "The queue without learning across matters",
 }
 NOT_MEASURED = {

@@ -61,7 +61,7 @@ def studies(request: HttpRequest, actor: Actor) -> HttpResponse:
     rows = Study.objects.filter(
         project=actor.project, candidate__icontains=wanted.pop("q", ""), **wanted
     )
-    context = {"page": paged(request, rows.order_by("-id")), "filters": search}
+    context = {"page": paged(request, rows.order_by("-id")), "form": search}
     return render(request, "study/list.html", context)
 
 

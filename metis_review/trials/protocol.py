@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 import pydantic
 
-from metis_review.rules.lessons import is_serious
+from metis_review.rules.policy import Policy
 from metis_review.study.results import ARM_NAMES
 from pipeline.contracts import Value
 
@@ -26,8 +26,8 @@ class Endpoint(StrEnum):
     SERIOUS = "serious errors"
     ANY = "errors"
 
-    def counts(self, error_tags: tuple[str, ...]) -> bool:
-        return bool(error_tags) and (self is Endpoint.ANY or is_serious(error_tags))
+    def counts(self, error_tags: tuple[str, ...], policy: Policy) -> bool:
+        return bool(error_tags) and (self is Endpoint.ANY or policy.is_serious(error_tags))
 
 
 class Protocol(Value):

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from metis_review.study.results import Rate
+from metis_review.study.results import FEW_MATTERS, Rate
 from pipeline.contracts import Value
 
 NOT_MEASURED = {
@@ -48,6 +48,14 @@ class ArmResult(Value):
     candidate_dollars: Decimal
     coverage: Rate
     overruled: Rate  # answers that the panel does not allow, of those that it checked
+
+    @property
+    def verdict(self) -> str:
+        """Resampling a few matters gives too narrow an interval to claim anything by."""
+        difference = self.beyond_baseline
+        if not difference or self.matters < FEW_MATTERS or difference.low <= 0 <= difference.high:
+            return "Inconclusive"
+        return "Fewer escape" if difference.high < 0 else "More escape"
 
     @property
     def minutes_per_error(self) -> float | None:

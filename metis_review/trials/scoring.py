@@ -44,7 +44,7 @@ def score(trial: Trial, progress: Progress) -> Findings:
 
 class _Panel:
     def __init__(self, trial: Trial) -> None:
-        self._endpoint = trial.protocol.endpoint
+        self._endpoint, self._policy = trial.protocol.endpoint, trial.policy.policy
         self.drawn: dict[Case, DrawnCase] = {
             each.case_key: each for each in trial.labelling.cases.select_related("label")
         }
@@ -65,7 +65,7 @@ class _Panel:
         if _is_withheld(case) or case.error_by(case.said):
             return False
         allowed = self.allows(case)
-        return self._endpoint.counts(case.error_by(allowed)) if allowed else None
+        return self._endpoint.counts(case.error_by(allowed), self._policy) if allowed else None
 
     def _sample(self, cases: Sequence[TrialCase], found: Mapping[Case, bool | None]) -> Sample:
         drawn = (self.drawn[case.case_key] for case in cases if case.case_key in self.drawn)
@@ -138,7 +138,8 @@ def _estimated(sample: Sample) -> Estimated:
 
 
 def _range(spread: Spread | None) -> Range | None:
-    return Range(low=spread.low, high=spread.high) if spread else None
+    """Matters that all came out alike give no width, which is no sign of certainty."""
+    return Range(low=spread.low, high=spread.high) if spread and spread.low < spread.high else None
 
 
 def _cautions(trial: Trial, cases: Sequence[TrialCase], *, simulated: bool) -> Iterator[str]:

@@ -29,7 +29,7 @@ def trials(request: HttpRequest, actor: Actor) -> HttpResponse:
     rows = queries.project_trials(actor).filter(candidate__name__icontains=wanted.get("q", ""))
     if "stage" in wanted:
         rows = rows.filter(progress__stage=wanted["stage"])
-    context = {"page": paged(request, rows), "filters": search, "arm_names": ARM_NAMES}
+    context = {"page": paged(request, rows), "form": search, "arm_names": ARM_NAMES}
     return render(request, "trials/list.html", context)
 
 
@@ -56,9 +56,10 @@ def trial(request: HttpRequest, actor: Actor, trial_id: int) -> HttpResponse:
         "abandon": AbandonForm(),
     }
     if progress.stage == Stage.REVIEWING:
+        able = {member.user_id for member in queries.able_to_serve(actor)}
         context["spent"] = [
-            (arm, queries.spent_by(found, arm).measured_in(protocol.unit))
-            for arm in protocol.arms
+            (arm, queries.spent_by(found, arm).measured_in(protocol.unit), able.isdisjoint(people))
+            for arm, people in protocol.reviewers.items()
             if arm != JUDGES_ALONE
         ]
     elif progress.stage == Stage.AUDITING:

@@ -14,6 +14,7 @@ from metis_review.study.plot import efforts_in, plot
 from metis_review.study.replay import replay
 from metis_review.study.results import ARM_NAMES
 from metis_review.study.settings import Settings
+from tests.firm import FIELD
 from tests.shared import SHARED
 from tests.study import leases
 
@@ -87,6 +88,42 @@ def test_the_endpoints_have_their_denominators_and_intervals(tmp_path):
         assert (
             arm.escaped_beyond_disagreement.count == result.arms["disagreement"].found - arm.found
         )
+
+
+def test_a_folder_with_its_own_labels_and_no_judge_or_rival_is_ordered_by_what_is_learned(tmp_path):
+    kinds = {"lease": "Lets premises.", "loan": "Lends money.", "unknown": "It does not say."}
+    fields = [
+        {"id": "kind", "question": "What is it?", "labels": kinds, "abstention": "unknown"},
+        {"id": "signed", "question": "When was it signed?", "type": "date"},
+    ]
+    files = {"records": [], "labels": [], "outputs/agent": []}
+    for number in range(60):
+        key, said = f"deed {number}", "lease" if number % 3 else "loan"
+        files["records"].append({"id": key, "text": f"Deed {number}, signed on 3 May 2020."})
+        for field, truth, answer in (("kind", "lease", said), ("signed", *["2020-05-03"] * 2)):
+            files["labels"].append({"record": key, "field": field, "label": truth})
+            files["outputs/agent"].append({"record": key, "field": field, "label": answer})
+    leases.write(tmp_path, files)
+    (tmp_path / "rubric.yaml").write_text(json.dumps({"name": "Deeds", "fields": fields}))
+
+    result = replay(*read_study(tmp_path, "agent", None), Settings(budget=0.2), Policy())
+
+    assert (result.cases, result.errors, result.serious_errors) == (120, 20, 0)
+    assert result.arms["controller"].found > 2 * result.arms["disagreement"].found
+    assert any("No error here counts as serious" in each for each in result.warnings)
+
+
+def test_a_judge_that_rejects_on_one_criterion_has_not_accepted_the_answer(tmp_path):
+    files = leases.rows(8)
+    files["ratings/agent.judge"] = [
+        {"record": "r000", "field": FIELD, "criterion": "citation", "verdict": "accept"},
+        {"record": "r000", "field": FIELD, "criterion": "label", "verdict": "reject"},
+        {"record": "r004", "field": FIELD, "criterion": "label", "verdict": "accept"},
+    ]
+
+    accepted = study(tmp_path, files).false_acceptance["judge"]
+
+    assert (accepted.count, accepted.of) == (1, 2)
 
 
 def test_one_matter_gives_no_interval_and_a_plot_with_no_errors_still_has_axes(tmp_path):

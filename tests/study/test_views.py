@@ -86,6 +86,16 @@ def test_cancelling_stops_a_study_and_deletes_its_upload(firm, django_capture_on
     assert not default_storage.exists(stored)
 
 
+def test_the_list_of_studies_can_be_searched(firm):
+    firm.doubt("r1")
+    start(firm)
+
+    listed = firm.client("developer").get(firm.url("studies", q="other")).text
+
+    assert 'name="q" value="other"' in listed
+    assert "No study matches" in listed
+
+
 def test_a_paralegal_may_not_run_a_study(firm):
     assert firm.client("paralegal").post(firm.url("new_study"), FORM).status_code == 403
 

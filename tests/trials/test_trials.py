@@ -86,6 +86,7 @@ def test_arms_review_their_own_matters_and_the_panel_counts_what_escaped(firm, u
         assert (found.matters, found.questions, found.minutes) == (3, 4, 4)
         assert (found.escaped.count, len(found.finds)) == (escaped, len(wrong) - escaped)
         assert found.escaped.rate.high == pytest.approx(escaped / 12)
+        assert found.verdict == "Inconclusive"
     assert current_gold(firm.operator).count() == 24
     assert not firm.member("attorney").in_trial
     assert not any(each.held_by_trial for each in Question.objects.filter(project=firm.project))
@@ -180,7 +181,8 @@ def test_abandoning_keeps_the_answers_and_frees_everyone(firm, unreviewed):
     asked = review(firm, "paralegal", "supported", most=1)
     deactivate(firm.operator, firm.member("paralegal-2"))
     catch_up(firm)
-    assert now(trial).progress.stage == Stage.REVIEWING
+    assert "may still answer" in firm.client("attorney").get(firm.url("trial", trial.pk)).text
+    assert "serving in a trial" in firm.client("attorney").get(firm.url("review")).text
 
     firm.client("attorney").post(firm.url("abandon_trial", trial.pk), {"reason": "One left."})
     firm.work()

@@ -3,6 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
+from metis_review.audits.actions import answering
 from metis_review.priorities import queries
 from metis_review.priorities.actions import owe_reorderings
 from metis_review.priorities.models import Priority
@@ -10,6 +11,7 @@ from metis_review.reviews.models import Purpose, Question, Slot
 from metis_review.work.queries import outstanding
 from metis_review.workflows import reordering
 from metis_review.workflows.asking import request_review
+from tests import admitting
 from tests.accessibility import assert_accessible
 from tests.firm import FIELD
 from tests.study import leases
@@ -170,7 +172,31 @@ def test_the_weeks_minutes_are_charged_to_the_shares_of_their_cases(firm, two_er
 
     assert minutes[None] >= 2
     assert (minutes["history"], minutes["audit"]) == (minutes[None], 0)
-    assert "Random audits" in firm.client("admin").get(firm.url("queue_order")).text
+    assert "Random spot checks" in firm.client("admin").get(firm.url("queue_order")).text
+
+
+def test_a_registered_audits_minutes_count_in_place_of_spot_checks(firm):
+    admitting.go_live(firm, 2)
+    firm.set_policy(audit_share=0.5)
+    admitting.audit(firm, 2)
+    assert "audit" in queries.budget_this_week(firm.operator).owed()
+
+    turn = answering.take_turn(firm.actor("paralegal"))
+    typed = {"answer": ["supported"], "found_nothing": ["on"], "seconds": ["180"]}
+    answering.answer(firm.actor("paralegal"), turn.question.id, typed)
+
+    assert queries.minutes_this_week(firm.operator) == {None: 3, "audit": 3}
+    assert "audit" not in queries.budget_this_week(firm.operator).owed()
+
+
+def test_the_reasons_for_one_answer_are_never_shown_for_a_later_one(firm, two_errors):
+    url = firm.url("priority", firm.record("r008").pk, FIELD)
+    assert "“courier”" in firm.client("developer").get(url).text
+
+    firm.add_outputs({"record": "r008", "label": "insufficient"}, candidate="later")
+    firm.work()
+
+    assert "“courier”" not in firm.client("developer").get(url).text
 
 
 def test_the_worker_reorders_by_itself_and_the_reveal_says_why(live, firm, page):

@@ -14,6 +14,7 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.retention.access import matters_retained_by
 from metis_review.retention.models import Retention, RetentionChange
+from metis_review.trials.models import Trial, TrialCase
 from metis_review.work.actions import owe
 
 State = Retention.State
@@ -75,6 +76,9 @@ def obstacle(retention: Retention) -> str:
             "An audit or a sealed batch still needs labels on this matter, and a sample cannot "
             "drop a case. Have its labelling finished or closed first."
         )
+    trials = Trial.objects.filter(project_id=retention.project_id, labelling__closed=False)
+    if TrialCase.objects.filter(trial__in=trials, matter_id=retention.matter_id).exists():
+        return "This matter is in a trial, which cannot drop a case. Have the trial ended first."
     return ""
 
 

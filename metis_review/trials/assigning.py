@@ -73,5 +73,6 @@ def _new_matters(actor: Actor, trial: Trial) -> list[int]:
         Exists(answers),
         *(~Exists(kind.objects.filter(**its_own)) for kind in (GoldVersion, Exposure, Wall)),
         project=actor.project,
+        purged=False,
     )
     return sorted(matters.order_by("-id").values_list("id", flat=True)[: trial.protocol.matters])

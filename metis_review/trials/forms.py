@@ -51,7 +51,9 @@ class ProtocolForm(Form):
     judges_alone = forms.BooleanField(
         label="Add an arm with judges alone, and no reviewer", required=False
     )
-    panel = _people("The panel", "Include an attorney, who can settle the panel's differences.")
+    panel = _people(
+        "The panel", "Include an attorney, to settle differences. Admins can see who read what."
+    )
 
     def __init__(self, actor: Actor, data: Any) -> None:
         super().__init__(data)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 
+from metis_review.admission.queries import BATCH_STATES
 from metis_review.admission.terms import MOST_MATTERS
 from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
@@ -17,6 +18,13 @@ class BatchForm(Form):
     was_exposed = forms.BooleanField(
         label="A developer or an agent may have seen them, so they cannot admit a candidate",
         required=False,
+    )
+
+
+class BatchFilter(Form):
+    q = forms.CharField(label="Number or candidate", required=False)
+    state = forms.ChoiceField(
+        choices=[("", "Any"), *((name, name.capitalize()) for name in BATCH_STATES)], required=False
     )
 
 

@@ -43,6 +43,16 @@ class Plan(Authored):
     def terms(self) -> Terms:
         return Terms.model_validate(self.content)
 
+    @property
+    def has_lapsed(self) -> bool:
+        return hasattr(self, "lapse")
+
+
+class Lapse(Authored):
+    """The version that a plan compares with was replaced or revoked, so it can release nothing."""
+
+    plan = models.OneToOneField(Plan, models.PROTECT, related_name="lapse")
+
 
 class Nomination(Authored):
     plan = models.ForeignKey(Plan, models.PROTECT, related_name="+", db_index=False)

@@ -1,15 +1,22 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from metis_review.accounts.actor import Actor
-from metis_review.admission.models import Admission, Batch, BatchMatter, Event, Nomination, Plan
+from metis_review.admission import pool
+from metis_review.admission.models import Admission, Batch, Event, Nomination, Plan
 from metis_review.database.custody import custody
-from metis_review.records.models import Matter, Partition
 from metis_review.reviews.access import THIS_CASE
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.stats.multiplicity import ErrorBudget
+
+BATCH_STATES = {
+    "fresh": Q(admission=None, retirement=None, was_exposed=False),
+    "spent": Q(admission__isnull=False, retirement=None),
+    "exposed": Q(was_exposed=True, retirement=None),
+    "retired": Q(retirement__isnull=False),
+}
 
 
 class Stage(StrEnum):
@@ -23,10 +30,14 @@ class Stage(StrEnum):
 class Reserves:
     """What is left to spend."""
 
-    unbatched: int  # sealed matters
+    unbatched: int  # sealed matters, counted as far as pool.MOST_COUNTED
     fresh: int  # batches that are large enough for the plan
     plan: Plan | None
     budget: ErrorBudget | None
+
+    @property
+    def is_a_floor(self) -> bool:
+        return self.unbatched >= pool.MOST_COUNTED
 
     @property
     def by_budget(self) -> int:
@@ -43,12 +54,19 @@ class Reserves:
 
 def plans(actor: Actor) -> QuerySet[Plan]:
     registered = Plan.objects.filter(project=actor.project).order_by("-number")
-    return registered.select_related("incumbent", "budget", "author")
+    return registered.select_related("incumbent", "budget", "author", "lapse")
+
+
+def plan_in_force(actor: Actor) -> Plan | None:
+    """The one under which candidates are nominated and batches committed."""
+    newest = plans(actor).first()
+    return None if newest is None or newest.has_lapsed else newest
 
 
 def nominations(actor: Actor) -> QuerySet[Nomination]:
     made = Nomination.objects.filter(project=actor.project).order_by("-id")
-    return made.select_related("candidate", "plan__incumbent", "plan__budget", "plan__author")
+    of_plan = ("plan__incumbent", "plan__budget", "plan__author", "plan__lapse")
+    return made.select_related("candidate", *of_plan)
 
 
 def nomination_of(actor: Actor, candidate: Candidate) -> Nomination | None:
@@ -61,7 +79,13 @@ def batches(actor: Actor) -> QuerySet[Batch]:
 
 
 def fresh_batches(actor: Actor) -> QuerySet[Batch]:
-    return batches(actor).filter(admission=None, retirement=None, was_exposed=False)
+    return batches(actor).filter(BATCH_STATES["fresh"])
+
+
+def search_batches(actor: Actor, q: str = "", state: str = "") -> QuerySet[Batch]:
+    number = q.casefold().removeprefix("batch").strip()
+    named = Q(number__iexact=number) | Q(admission__nomination__candidate__name__icontains=q)
+    return batches(actor).filter(named if q else Q(), BATCH_STATES.get(state, Q()))
 
 
 def admissions(actor: Actor) -> QuerySet[Admission]:
@@ -101,17 +125,9 @@ def error_budget(plan: Plan) -> ErrorBudget:
     return ErrorBudget(plan.budget.total, tuple(alphas))
 
 
-def unbatched_matters(actor: Actor) -> QuerySet[Matter]:
-    """Empty outside custody."""
-    sealed = Matter.objects.filter(project=actor.project, partition=Partition.SEALED)
-    return sealed.filter(purged=False).exclude(
-        Exists(BatchMatter.objects.filter(matter=OuterRef("pk")))
-    )
-
-
 def reserves(actor: Actor) -> Reserves:
     plan = plans(actor).first()
     with custody():  # only a count leaves
-        unbatched = unbatched_matters(actor).count()
+        unbatched = pool.count(actor.project)
     fresh = fresh_batches(actor).filter(matters__gte=plan.terms.matters if plan else 0).count()
     return Reserves(unbatched, fresh, plan, error_budget(plan) if plan else None)

@@ -8,7 +8,12 @@ from metis_review.audits import offers
 from metis_review.audits.models import Audit, DrawnCase, Labelling
 from metis_review.database.custody import custody
 from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.rubrics.models import RubricVersion
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
+from pipeline.rubric import Rubric
+
+MOST_LOOKED_AT = 2000
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,29 @@ def count_waiting(actor: Actor) -> int:
 
 
 def count_stranded(actor: Actor, labelling: Labelling) -> int:
-    """Open cases that nobody may label: all are unassigned, exposed, screened or unqualified."""
-    cases = labelling.cases.filter(state=DrawnCase.State.OPEN)
+    """Open cases that nobody may label: all are unassigned, exposed, screened or unqualified.
+
+    Only the next ones in line are looked at. The others reach the front as those are settled.
+    """
+    in_line = labelling.cases.filter(state=DrawnCase.State.OPEN).order_by("record")
+    cases = DrawnCase.objects.filter(pk__in=in_line[:MOST_LOOKED_AT])
     for member in team(actor.project):
         if (person := Actor.person(member)).judges:
             cases = cases.exclude(Exists(offers.answerable(person).filter(pk=OuterRef("pk"))))
     with custody():
         return cases.count()
+
+
+def labelled_under_an_old_rule(actor: Actor, labelling: Labelling) -> Q:
+    """A condition on its cases. For a sealed batch, call it in custody."""
+    rubric, outdated = current_rubric(actor).rubric, Q(pk__in=[])
+    for used in RubricVersion.objects.filter(pk__in=labelling.cases.values("label__rubric")):
+        fields = (field.id for field in used.rubric.fields)
+        changed = [each for each in fields if _rule(used.rubric, each) != _rule(rubric, each)]
+        outdated |= Q(label__rubric=used, field__in=changed)
+    return outdated
+
+
+def _rule(rubric: Rubric, field: str) -> object:
+    wording = rubric.field(field).model_dump(exclude={"examples", "search_terms", "title"})
+    return rubric.instructions, wording, rubric.rules_for(field)

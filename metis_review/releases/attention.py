@@ -6,14 +6,14 @@ from django.template.defaultfilters import pluralize
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
-from metis_review.admission.models import Event
+from metis_review.admission.models import Event, Nomination
 from metis_review.audits import queries as audits
 from metis_review.audits.models import Labelling
 from metis_review.pages.gate import url_for
 from metis_review.pages.steps import Step
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
-from metis_review.releases.models import PlanDraft
+from metis_review.releases.models import Manifest, PlanDraft
 from metis_review.reviews.queries import MOST_COUNTED
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Run
@@ -27,8 +27,12 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
     if in_use and in_use.candidate and in_use.is_revoked:
         what = f"The release of {in_use.candidate.name} is revoked, and it is still in use."
         yield "release revoked", what, "Roll it back.", Action.RELEASE, url_for(actor, "releases")
-    plan = admitted.plans(actor).first()
-    if plan and _awaiting_a_batch(actor) and not admitted.reserves(actor).by_budget:
+    elif in_use and in_use.manifest and _is_void(in_use.manifest):
+        what = "A label defect voided the comparison on which the version in use was released."
+        url = url_for(actor, "release", in_use.manifest.nomination_id)
+        yield "release void", what, "Revoke it, or release a newer version.", Action.RELEASE, url
+    plan = waiting.plan if (waiting := _awaiting_a_batch(actor)) else None
+    if plan and not admitted.error_budget(plan).attempts_left(plan.terms.alpha):
         what, remedy = (
             "The error budget covers no more attempts.",
             "Register a plan with a new one.",
@@ -36,6 +40,11 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
         yield "budget spent", what, remedy, Action.RELEASE, url_for(actor, "plan")
     yield from _unlabelled(actor)
     yield from _unanswered(actor)
+
+
+def _is_void(manifest: Manifest) -> bool:
+    latest = manifest.nomination.admissions.latest("id")
+    return admitted.has_happened(latest, Event.Kind.VOIDED)
 
 
 def _unlabelled(actor: Actor) -> Iterator[Blocked]:
@@ -81,7 +90,8 @@ def labelling_steps(actor: Actor) -> Iterator[Step]:
 
 
 def custody_steps(actor: Actor) -> Iterator[Step]:
-    if name := _awaiting_a_batch(actor):
+    if nomination := _awaiting_a_batch(actor):
+        name = nomination.candidate.name
         why = "Commit a fresh sealed batch to it, once its development check passes."
         yield Step(
             f"{name} is nominated for release", why, "Open custody", url_for(actor, "custody")
@@ -110,7 +120,6 @@ def audit_steps(actor: Actor) -> Iterator[Step]:
             yield Step(what, why, "Draw an audit", url)
 
 
-def _awaiting_a_batch(actor: Actor) -> str:
-    plan = admitted.plans(actor).first()
-    waiting = admitted.nominations(actor).filter(plan=plan, admissions=None).first()
-    return waiting.candidate.name if waiting else ""
+def _awaiting_a_batch(actor: Actor) -> Nomination | None:
+    plan = admitted.plan_in_force(actor)
+    return admitted.nominations(actor).filter(plan=plan, admissions=None).first() if plan else None

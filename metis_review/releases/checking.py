@@ -6,7 +6,7 @@ from functools import cached_property
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
-from metis_review.admission.models import Admission, Nomination, Scoring
+from metis_review.admission.models import Admission, Lapse, Nomination, Scoring
 from metis_review.admission.queries import Stage
 from metis_review.admission.terms import Terms
 from metis_review.escalations import queries as escalated
@@ -27,6 +27,10 @@ NO_PLAN = Finding(
     "Have an attorney register a plan, then nominate the candidate.",
 )
 EXAMINING = Finding(Result.HOLD, "New answers are still being checked.", "Wait for the worker.")
+SIGNED_ONCE = (
+    "A release is signed once. Release a newer version; or have an attorney revoke this one, "
+    "roll back, and register a plan under which it is admitted afresh."
+)
 
 
 class DevelopmentCheck:
@@ -120,27 +124,27 @@ class ReleaseCheck(DevelopmentCheck):
 
     @cached_property
     def boundaries(self) -> list[RubricVersion]:
-        return queries.changed_boundaries(self.actor, self.nomination)
+        return queries.changed_boundaries(self.actor, self.nomination, self.manifest)
 
     @cached_property
     def subject(self) -> str:
         """A digest of all that a sign-off covers."""
         rows = [self.candidate, self.nomination.plan, self.regression, *self.scorings]
         signed = [row.digest() if row else None for row in rows]
-        return digest([*signed, current_rubric(self.actor).content, self.stage])
+        boundaries = [version.number for version in self.boundaries]
+        return digest([*signed, current_rubric(self.actor).content, boundaries, self.stage])
 
     @cached_property
     def gates(self) -> tuple[Gate, ...]:
         first, second, third, fourth, fifth = rules.release_check(self._evidence())
         if obstacle := self._why_no_admission():
             fourth = replace(fourth, findings=(obstacle,))
-        if not self.scorings:
-            awaited = Finding(
-                Result.HOLD, "Slices are judged on the sealed batch.", fourth.next_step
-            )
-            third = replace(third, findings=(awaited,))
+        if self.stage is not Stage.SCORED or (obstacle and third.result is Result.PASS):
+            reason = "Slices are judged on a valid sealed batch."
+            third = replace(third, findings=(Finding(Result.HOLD, reason, fourth.next_step),))
         first, fifth = _with(first, *self._also_missing()), _with(fifth, *self._since_then())
-        return first, second, third, fourth, fifth
+        later = (third, fourth, fifth)
+        return first, second, *(map(_once_signed, later) if self.manifest else later)
 
     @property
     def may_be_signed(self) -> bool:
@@ -200,7 +204,12 @@ class ReleaseCheck(DevelopmentCheck):
 
     def _critical(self) -> Tally:
         found = super()._critical()
-        sealed = self.scorings[0].content["critical"] if self.scorings else 0
+        # On any batch and under any name: a second attempt does not unsay the first.
+        scorings = Scoring.objects.filter(
+            admission__project=self.actor.project,
+            admission__nomination__candidate__config_digest=self.candidate.config_digest,
+        )
+        sealed = sum(dict(scorings.values_list("admission", "content__critical")).values())
         return replace(found, required=found.required + sealed, failed=found.failed + sealed)
 
     def _why_no_admission(self) -> Finding | None:
@@ -220,14 +229,33 @@ class ReleaseCheck(DevelopmentCheck):
     def _since_then(self) -> list[Finding]:
         if revocation := getattr(self.manifest, "revocation", None):
             return [Finding(Result.FAIL, f"It was revoked. {revocation.reason}", rules.REPAIR)]
-        if self.manifest is None and queries.incumbent(self.actor) != self.incumbent:
-            reason = "The version in use is no longer the one that the plan compares with."
+        if self.manifest is None and Lapse.objects.filter(plan=self.nomination.plan).exists():
+            reason = "The version that the plan compares with has been replaced or revoked."
             return [Finding(Result.HOLD, reason, "Have an attorney register a new plan.")]
         return []
 
 
-def gates_without_a_plan() -> tuple[Gate, ...]:
+def check_of(actor: Actor, candidate: Candidate, *, development: bool) -> DevelopmentCheck | None:
+    """None if a release is asked about, and the candidate was never nominated."""
+    if development:
+        return DevelopmentCheck(actor, candidate)
+    nomination = admitted.nomination_of(actor, candidate)
+    return ReleaseCheck(actor, nomination) if nomination else None
+
+
+def gates_of(check: DevelopmentCheck | None) -> tuple[Gate, ...]:
+    if check:
+        return check.gates
     return tuple(Gate(gate.name, (NO_PLAN,)) for gate in rules.release_check(rules.Evidence()))
+
+
+def _once_signed(gate: Gate) -> Gate:
+    """Neither a fresh batch nor a new sign-off can be added to a release that has its manifest."""
+    findings = (
+        each._replace(next_step=SIGNED_ONCE) if each.result is Result.HOLD else each
+        for each in gate.findings
+    )
+    return replace(gate, findings=tuple(findings))
 
 
 def _with(gate: Gate, *findings: Finding) -> Gate:

@@ -1,10 +1,13 @@
 """What a manifest says, and the files that it names. None of it holds a record's text."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from metis_review.admission import queries as admitted
-from metis_review.admission.models import Event
+from metis_review.admission.models import Admission, Event
 from metis_review.gold.models import Snapshot
 from metis_review.ledger.models import Entry
 from metis_review.releases import queries
@@ -32,12 +35,27 @@ def caveats(check: ReleaseCheck) -> list[str]:
             )
     if count := scored["imported_labels"]:
         said.append(f"{count:,} sealed labels were imported by the custodian as people's.")
-    if count := scored["estimate"]["unknown"]:
+    # Where both versions answer alike, a missing label changes no figure, but must still be told.
+    if count := max(scored["estimate"]["unknown"], scored["versions"][0]["outcomes"]["no_label"]):
         said.append(f"{count:,} sealed cases had no label or no answer, and count at their worst.")
     admissions = queries.incumbencies(check.actor).filter(manifest__isnull=False)
     if check.incumbent and not admissions.filter(candidate=check.incumbent).exists():
         said.append(f"The incumbent, {check.incumbent.name}, was itself never admitted.")
-    return said
+    return [*said, *_earlier_attempts(check, check.admission)]
+
+
+def _earlier_attempts(check: ReleaseCheck, admission: Admission) -> Iterator[str]:
+    so_far = list(admitted.admissions(check.actor).filter(pk__lte=admission.pk))
+    exact = check.candidate.config_digest
+    if (tries := sum(each.nomination.candidate.config_digest == exact for each in so_far)) > 1:
+        yield f"This is the {ordinal(tries)} attempt to admit this same version."
+    plans = [each.nomination.plan for each in so_far]
+    if len({plan.budget_id for plan in plans}) > 1:
+        spent = sum(plan.terms.alpha for plan in plans)
+        yield (
+            f"The error budget was declared anew. The project's {len(plans):,} attempts so far "
+            f"have together risked a {spent * 100:g}% chance of a wrong release."
+        )
 
 
 def claims(check: ReleaseCheck) -> dict[str, Any]:

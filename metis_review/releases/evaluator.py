@@ -17,7 +17,7 @@ from metis_review.manifests.key_store import KeyStore
 from metis_review.manifests.statements import Exhibit, sign_manifest
 from metis_review.releases import claims, dependencies, queries
 from metis_review.releases.actions import deploying
-from metis_review.releases.checking import DevelopmentCheck, ReleaseCheck, gates_without_a_plan
+from metis_review.releases.checking import ReleaseCheck, check_of, gates_of
 from metis_review.releases.models import Evidence, Manifest, PlanDraft
 from metis_review.releases.rehearsing import rehearse
 from metis_review.releases.suite import run_suite
@@ -40,18 +40,10 @@ def evaluate_regression(actor: Actor, candidate_id: int, incumbent_id: int = 0) 
 
 def up_to_date_gates(actor: Actor, candidate: Candidate, *, development: bool) -> tuple[Gate, ...]:
     """For the command line, which can wait for the suite where a page cannot."""
-    nomination = admitted.nomination_of(actor, candidate)
-
-    def load() -> DevelopmentCheck:
-        if development or nomination is None:
-            return DevelopmentCheck(actor, candidate)
-        return ReleaseCheck(actor, nomination)
-
-    if not (development or nomination):
-        return gates_without_a_plan()
-    if (check := load()).regression is None:
+    check = check_of(actor, candidate, development=development)
+    if check and check.regression is None:
         evaluate_regression(check.actor, candidate.pk, check.incumbent.pk if check.incumbent else 0)
-    return load().gates
+    return gates_of(check_of(actor, candidate, development=development))
 
 
 def evaluate_rehearsal(actor: Actor, candidate_id: int, incumbent_id: int = 0) -> None:

@@ -32,12 +32,16 @@ def audits_since(actor: Actor, manifest: Manifest) -> QuerySet[Audit]:
     return audits.filter(created_at__gt=manifest.created_at, frame__isnull=False).order_by("id")
 
 
-def changed_boundaries(actor: Actor, nomination: Nomination) -> list[RubricVersion]:
-    """The rubric's versions since the last release that was made under an earlier plan."""
+def changed_boundaries(
+    actor: Actor, nomination: Nomination, manifest: Manifest | None
+) -> list[RubricVersion]:
+    """The rubric's versions from the last release under an earlier plan, up to this one."""
     earlier = Manifest.objects.filter(
         nomination__project=actor.project, nomination__plan_id__lt=nomination.plan_id
     )
     versions = RubricVersion.objects.filter(project=actor.project, number__gt=1)
     if since := earlier.order_by("-id").values_list("created_at", flat=True).first():
         versions = versions.filter(created_at__gt=since)
+    if manifest:
+        versions = versions.filter(created_at__lt=manifest.created_at)
     return list(versions.defer("content").order_by("number"))

@@ -17,12 +17,14 @@ from metis_review.gold.queries import valid_gold
 from metis_review.records.access import visible
 from metis_review.reports.agreement import past_the_blind_stage
 from metis_review.reviews.access import THIS_CASE, readable_rulings
-from metis_review.reviews.models import Judgment, Slot, Stage
+from metis_review.reviews.models import DrawnTime, Judgment, Slot, Stage
 from metis_review.reviews.queries import week_start
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Attempt
 from metis_review.runs.queries import standing
 from pipeline.contracts import Outcome
+
+TIMES = ("scripted", "seconds", "this_week")
 
 
 @dataclass(frozen=True)
@@ -61,18 +63,12 @@ def reviewers(actor: Actor, since: datetime) -> list[Reviewer]:
     )
     counts: dict[int, dict[str, Any]] = {row["reviewer"]: dict(row) for row in counted}
     swayed = _towards_the_machine(actor, finals.filter(first, changed=True))
-    judgments = visible(actor, Judgment.objects.filter(created_at__gte=since))
-    timed = judgments.values_list("reviewer").annotate(
-        scripted=Count("pk", filter=Q(simulated=True)),
-        seconds=Sum("active_seconds"),
-        this_week=Sum("active_seconds", filter=Q(created_at__gte=week_start()), default=0),
-    )
-    times = {person: rest for person, *rest in timed}
+    times = _times(actor, since)
     rows = []
     for member in members(actor.project):
         person = member.user_id
         if person in times or (member.active and member.weekly_minutes):
-            scripted, seconds, this_week = times.get(person, (0, 0, 0))
+            scripted, seconds, this_week = (times[person][name] for name in TIMES)
             figures = counts.get(person, {}) | swayed[person]
             figures.pop("reviewer", None)
             rows.append(Reviewer(member, scripted > 0, seconds / 60, this_week / 60, **figures))
@@ -91,6 +87,21 @@ def overdue(actor: Actor) -> QuerySet[Slot, Any]:
     late = Slot.objects.filter(question__state="open", question__due_at__lt=timezone.now())
     groups = visible(actor, late).values("duty", person=F("reserved_for__username"))
     return groups.annotate(count=Count("*"), since=Min("question__due_at")).order_by("since")
+
+
+def _times(actor: Actor, since: datetime) -> dict[int, Counter[str]]:
+    """On the queue's questions and on drawn ones."""
+    times: dict[int, Counter[str]] = defaultdict(Counter)
+    queued = visible(actor, Judgment.objects.all())
+    for rows in (queued, DrawnTime.objects.filter(project=actor.project)):
+        timed = rows.filter(created_at__gte=since).values_list("reviewer")
+        for person, *sums in timed.annotate(
+            scripted=Count("pk", filter=Q(simulated=True)),
+            seconds=Sum("active_seconds"),
+            this_week=Sum("active_seconds", filter=Q(created_at__gte=week_start()), default=0),
+        ):
+            times[person].update(dict(zip(TIMES, sums, strict=True)))
+    return times
 
 
 def _towards_the_machine(actor: Actor, changed: QuerySet[Judgment]) -> dict[int, Counter[str]]:

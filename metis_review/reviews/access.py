@@ -10,7 +10,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
-from metis_review.reviews.models import Exposure, Judgment, Question, Stage
+from metis_review.reviews.models import Embargo, Exposure, Judgment, Question, Stage
 
 Row = TypeVar("Row", bound=OnCase)
 
@@ -30,7 +30,8 @@ def ruling_closed(actor: Actor) -> Q:
     if not actor.judges:
         return NEVER
     asked_again = Question.objects.filter(state=Question.State.OPEN, **THIS_CASE)
-    return Q(Exists(asked_again), answers_closed(actor))
+    audited = Embargo.objects.filter(**THIS_CASE)
+    return Q(Exists(asked_again) | Exists(audited), answers_closed(actor))
 
 
 def closed_to(actor: Actor, case: OnCase) -> bool:

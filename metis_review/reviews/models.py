@@ -4,7 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
-from metis_review.accounts.models import AuthorityVersion, User
+from metis_review.accounts.models import AuthorityVersion, Project, User
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested, InsertOnly
 from metis_review.records.models import OnCase
@@ -227,6 +227,31 @@ class Exposure(OnCase, InsertOnly):
         constraints = [
             HiddenWhenSealed(),
             models.UniqueConstraint(fields=["record", "field", "person"], name="exposed_once"),
+        ]
+
+
+class Embargo(OnCase):
+    """An audit is putting this case to people, so its earlier rulings are closed to them."""
+
+    labelling_id = models.BigIntegerField(db_index=True)
+
+    class Meta:
+        constraints = [HiddenWhenSealed()]
+        indexes = [models.Index(fields=["record", "field"], name="embargoes_by_case")]
+
+
+class DrawnTime(InsertOnly):
+    """Time spent on a drawn question. It names no case, so it counts even if that is sealed."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    active_seconds = models.PositiveIntegerField()
+    simulated = models.BooleanField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta(InsertOnly.Meta):
+        indexes = [
+            models.Index(fields=["project", "reviewer", "created_at"], name="drawn_time_by_person")
         ]
 
 

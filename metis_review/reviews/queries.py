@@ -13,7 +13,7 @@ from metis_review.records.access import visible
 from metis_review.reviews import routing
 from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.forms import Typed
-from metis_review.reviews.models import Draft, Judgment, Lane, Question, Slot, Stage
+from metis_review.reviews.models import Draft, DrawnTime, Judgment, Lane, Question, Slot, Stage
 from metis_review.rules.authority import Action
 
 MOST_COUNTED = 100
@@ -116,10 +116,12 @@ def minutes_left(actor: Actor) -> int:
 
 @prepared
 def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Judgment, tuple[int, int]]:
-    mine = Judgment.objects.filter(project=actor.project, reviewer_id=actor.user_id)
-    return (
-        mine.filter(created_at__gte=since).values_list("reviewer").annotate(Sum("active_seconds"))
+    mine = Q(project=actor.project, reviewer_id=actor.user_id, created_at__gte=since)
+    queued, drawn = (
+        rows.filter(mine).values_list("reviewer").annotate(Sum("active_seconds"))
+        for rows in (Judgment.objects.all(), DrawnTime.objects.all())
     )
+    return queued.union(drawn, all=True)
 
 
 def count_waiting(actor: Actor, lane: Lane, *, required: bool = False) -> int:

@@ -177,6 +177,8 @@ def completeness(evidence: Completeness) -> Gate:
 
 def regression(evidence: Regression) -> Gate:
     run = "Run the candidate and the incumbent on the regression gold."
+    if evidence.gold and not evidence.gold.required:
+        run = "There is no gold yet. Answer questions in the queue, or import people's labels."
     trace = "Run the candidate, or import its trajectories, so that they can be checked."
     findings = (
         _counted("Regression cases", evidence.gold, run),
@@ -251,7 +253,9 @@ def _admission(evidence: Admission | None) -> Finding:
     what = "Loss" if evidence.is_first_release else "Loss beyond the incumbent’s"
     if result is Result.PASS and evidence.benefit is not None and not evidence.is_first_release:
         reason += f" An improvement is {'shown' if evidence.shows_improvement else 'not shown'}."
-    unsure = "Finish labelling this batch." if found.best < found.worst else FRESH_BATCH
+    unsure = FRESH_BATCH + " Leave no case without a label or an answer." * (
+        found.best < found.worst
+    )
     step = {Result.PASS: "", Result.HOLD: unsure, Result.FAIL: REPAIR}[result]
     return Finding(result, f"{what}: {reason}", step)
 

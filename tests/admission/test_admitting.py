@@ -2,12 +2,15 @@ import pytest
 
 from metis_review.admission import queries
 from metis_review.admission.actions import admitting, batching, exchanging
-from metis_review.audits.queries import progress
+from metis_review.audits.actions import answering
+from metis_review.audits.queries import count_waiting, progress
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.formats.lines import OutputLine
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.verification import verify
+from metis_review.reports import team
 from metis_review.reports.holds import holds
+from metis_review.reviews.queries import minutes_left, week_start
 from metis_review.rubrics.actions import approve_rubric
 from metis_review.runs.actions.registering import register as register_machine
 from metis_review.runs.models import Candidate
@@ -38,6 +41,13 @@ from tests.stand_in import StandIn
 def planned(firm):
     develop(firm)
     register(firm)
+
+
+def narrow_the_first_field(firm):
+    fields = [RUBRIC["fields"][0] | {"claim": "Notice was served."}, RUBRIC["fields"][1]]
+    approve_rubric(
+        firm.actor("attorney"), Rubric(**RUBRIC | {"fields": fields}), "Narrower.", based_on=1
+    )
 
 
 def assign(firm, batch, *names, **options):
@@ -186,10 +196,7 @@ def test_a_label_defect_voids_the_comparison_and_the_rerun_shows_its_effect_apar
 def test_labels_made_under_a_rule_that_has_changed_are_asked_again_at_commitment(firm):
     batch = form_batch(firm)
     label_sealed(firm, batch, cases(records("s", MATTERS)))
-    fields = [RUBRIC["fields"][0] | {"claim": "Notice was served."}, RUBRIC["fields"][1]]
-    approve_rubric(
-        firm.actor("attorney"), Rubric(**RUBRIC | {"fields": fields}), "Narrower.", based_on=1
-    )
+    narrow_the_first_field(firm)
 
     admitting.commit(firm.actor("custodian"), batch, nominate(firm))
 
@@ -208,3 +215,37 @@ def test_a_spent_batch_retires_into_gold_and_never_returns_to_the_pool(firm):
     assert valid_gold(firm.actor("developer")).count() == 2 * (6 + MATTERS)
     assert queries.reserves(firm.operator).unbatched == 0
     assert verify(firm.project.pk).ok
+
+
+@pytest.mark.usefixtures("planned")
+def test_a_paralegal_who_carried_the_answers_as_custodian_cannot_label_them_blind(firm):
+    firm.member("custodian", "paralegal")
+    admission = commit(firm)
+    assign(firm, admission.batch, "custodian", "paralegal")
+    assert count_waiting(firm.actor("custodian")) == 2 * MATTERS
+
+    answer_sealed(firm, admission)
+
+    assert [label_all(firm, name) for name in ("custodian", "paralegal")] == [0, 2 * MATTERS]
+
+
+@pytest.mark.usefixtures("planned")
+def test_labels_made_under_a_rule_that_has_changed_do_not_retire_into_gold(firm):
+    batch = admit(firm).batch
+    narrow_the_first_field(firm)
+
+    assert batching.retire(firm.actor("custodian"), batch).gold == MATTERS
+
+
+@pytest.mark.usefixtures("planned")
+def test_time_on_a_sealed_question_comes_out_of_the_week_and_into_the_teams_figures(firm):
+    assign(firm, form_batch(firm), "paralegal", ask_now=True)
+    before = minutes_left(firm.actor("paralegal"))
+    turn = answering.take_turn(firm.actor("paralegal"))
+    typed = {"answer": ["supported"], "found_nothing": ["on"], "seconds": ["180"]}
+
+    answering.answer(firm.actor("paralegal"), turn.question.id, typed)
+
+    assert minutes_left(firm.actor("paralegal")) == before - 3
+    rows = team.reviewers(firm.actor("admin"), week_start())
+    assert [(row.minutes, row.minutes_this_week) for row in rows if row.minutes] == [(3, 3)]

@@ -2,10 +2,13 @@ import pytest
 
 from metis_review.audits import queries
 from metis_review.audits.actions import answering
+from metis_review.audits.actions.auditing import close_audit
 from metis_review.audits.models import BlindAnswer
 from metis_review.errors import BadInputError
+from metis_review.gold.queries import valid_gold
 from metis_review.records.models import Wall
 from metis_review.reports.holds import holds
+from metis_review.reviews.access import readable_rulings
 from metis_review.reviews.actions.judging import look
 from tests.admitting import RIGHT, WRONG, audit, go_live, label_all, label_next
 
@@ -107,3 +110,27 @@ def test_an_answer_without_evidence_is_refused_and_what_was_typed_is_kept(firm, 
 
     assert "Give your evidence" in page.text
     assert "blue heron" in page.text
+
+
+def test_an_earlier_ruling_is_closed_to_reviewers_while_an_audit_asks_about_its_case(firm):
+    go_live(firm, 1)
+    firm.add_labels({"record": "p0", "label": WRONG})
+
+    def readable(name):
+        return readable_rulings(firm.actor(name), valid_gold(firm.operator)).count()
+
+    assert readable("paralegal") == 1
+    started = audit(firm, 2)
+    assert (readable("paralegal"), readable("developer")) == (0, 1)
+
+    close_audit(firm.actor("custodian"), started)
+    assert readable("paralegal") == 1
+
+
+def test_only_the_next_cases_in_line_are_searched_for_those_that_nobody_may_label(
+    firm, monkeypatch
+):
+    monkeypatch.setattr(queries, "MOST_LOOKED_AT", 3)
+    go_live(firm, 3)
+
+    assert queries.count_stranded(firm.operator, audit(firm, 6).labelling) == 3

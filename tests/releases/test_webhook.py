@@ -1,39 +1,19 @@
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pydantic
 import pytest
 
 from metis_review.errors import BadInputError
-from metis_review.manifests.envelopes import unwrap
-from metis_review.manifests.key_store import KeyStore
 from metis_review.releases import webhook
 from metis_review.releases.actions.deploying import revoke, roll_back
 from metis_review.releases.models import Notice
 from metis_review.workflows.announcing import announce_holds
 from tests.admitting import release
-
-
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.received.append(body)
-        self.send_response(self.server.status)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
+from tests.webhook import notices, receiving
 
 
 @pytest.fixture
 def receiver(firm):
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.received, server.status = [], 204
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        firm.set_policy(webhook_url=f"http://127.0.0.1:{server.server_port}/")
+    with receiving(firm) as server:
         yield server
-        server.shutdown()
 
 
 def test_a_revocation_and_its_hold_are_each_announced_once_under_signature(firm, receiver):
@@ -42,8 +22,7 @@ def test_a_revocation_and_its_hold_are_each_announced_once_under_signature(firm,
         announce_holds()
         firm.work()
 
-    keys = KeyStore.current().public_keys()
-    first, second = (unwrap(body, webhook.PAYLOAD_TYPE, keys).content for body in receiver.received)
+    first, second = notices(receiver)
     assert (first["event"], first["candidate"]) == ("revocation", "new")
     assert (second["event"], second["cause"]) == ("hold", "release revoked")
 

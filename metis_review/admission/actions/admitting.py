@@ -8,7 +8,7 @@ from django.db.models import Count
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import PolicyVersion
-from metis_review.admission import queries
+from metis_review.admission import pool, queries
 from metis_review.admission.actions.batching import bring_up_to_date
 from metis_review.admission.models import Admission, Batch, Event, Nomination
 from metis_review.admission.queries import Stage
@@ -62,8 +62,16 @@ def _check_may_commit(actor: Actor, batch: Batch, nomination: Nomination) -> Non
             f"Batch {batch.number} is spent or was exposed: a batch serves one candidate, once. "
             "Form a fresh one."
         )
-    if plan != queries.plans(actor).first():
-        raise BadInputError("A newer plan has been registered. Nominate the candidate under it.")
+    if pool.is_entangled(batch):
+        raise BadInputError(
+            f"Since batch {batch.number} was drawn, one of its matters was tied to another in it "
+            "or in a spent batch. Retire it, and form a fresh one."
+        )
+    if plan != queries.plan_in_force(actor):
+        raise BadInputError(
+            f"Plan {plan.number} is no longer in force: there is a newer one, or the version in "
+            "use has changed. Have the candidate nominated under a plan that is."
+        )
     if batch.matters < plan.terms.matters:
         raise BadInputError(
             f"The plan needs {plan.terms.matters:,} matters, and this batch has {batch.matters:,}."

@@ -1,17 +1,17 @@
 """The custodian's work on a batch before it is spent, and after."""
 
-import random
 import secrets
 from collections.abc import Collection
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
 from metis_review.accounts.queries import team
-from metis_review.admission import queries
+from metis_review.admission import pool, queries
 from metis_review.admission.models import Batch, BatchMatter, Retirement
 from metis_review.admission.terms import MOST_MATTERS
 from metis_review.audits.actions import labelling
 from metis_review.audits.models import DrawnCase, Labelling
+from metis_review.audits.queries import labelled_under_an_old_rule
 from metis_review.database import locks
 from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
@@ -19,11 +19,9 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.importing import owe_examination
 from metis_review.records.models import Matter, Partition
 from metis_review.records.queries import project_records
-from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, Role
 from metis_review.search.indexing import index_released
-from pipeline.rubric import Rubric
 
 MOST_CASES = 50_000
 
@@ -35,26 +33,29 @@ def form_batch(actor: Actor, matters: int, attestation: str, *, was_exposed: boo
     if not attestation.strip():
         raise BadInputError("Say who has seen these matters before, even if nobody has.")
     locks.take(locks.Lock.SETTINGS, actor.project_id)
+    if not 1 <= matters <= MOST_MATTERS:
+        raise BadInputError(f"A batch takes from 1 to {MOST_MATTERS:,} matters.")
+    seed = secrets.randbelow(10**12)
     with custody():
-        pool = list(queries.unbatched_matters(actor).order_by("id").values_list("id", flat=True))
-        if not 1 <= matters <= min(len(pool), MOST_MATTERS):
+        drawn = pool.draw(actor.project, matters, seed)
+        if len(drawn) < matters:
             raise BadInputError(
-                f"A batch takes from 1 to {MOST_MATTERS:,} matters, and {len(pool):,} sealed ones "
-                "are in no batch yet. Ask for fewer, or seal more when you import records."
+                f"Only {len(drawn):,} sealed matters are left to draw, with tied ones counted as "
+                "one. Ask for fewer, or seal more when you import records."
             )
         batch = Batch.objects.create(
             project=actor.project,
             author_id=actor.user_id,
             number=queries.batches(actor).count() + 1,
             labelling=Labelling.objects.create(project=actor.project, sealed=True),
-            seed=secrets.randbelow(10**12),
+            seed=seed,
             matters=matters,
             attestation=attestation.strip(),
             was_exposed=was_exposed,
         )
         members = BatchMatter.objects.bulk_create(
             BatchMatter(project=actor.project, matter_id=matter_id, batch=batch)
-            for matter_id in sorted(random.Random(batch.seed).sample(pool, matters))
+            for matter_id in sorted(drawn)
         )
         bring_up_to_date(actor, batch)
     record(actor, "batch.formed", batch, [batch, *members], matters=matters, exposed=was_exposed)
@@ -78,16 +79,8 @@ def bring_up_to_date(actor: Actor, batch: Batch) -> None:
         for field in rubric.fields
     )
     labelling.add_cases(actor, batch.labelling, cases)
-    for used in RubricVersion.objects.filter(pk__in=batch.labelling.cases.values("label__rubric")):
-        changed = [
-            f.id for f in used.rubric.fields if _rule(used.rubric, f.id) != _rule(rubric, f.id)
-        ]
-        labelling.ask_again(batch.labelling.cases.filter(label__rubric=used, field__in=changed))
-
-
-def _rule(rubric: Rubric, field: str) -> object:
-    wording = rubric.field(field).model_dump(exclude={"examples", "search_terms", "title"})
-    return rubric.instructions, wording, rubric.rules_for(field)
+    outdated = labelled_under_an_old_rule(actor, batch.labelling)
+    labelling.ask_again(batch.labelling.cases.filter(outdated))
 
 
 def eligible_reviewers(actor: Actor) -> list[Membership]:
@@ -111,21 +104,21 @@ def assign(actor: Actor, batch: Batch, user_ids: Collection[int], *, ask_now: bo
 
 @action
 def retire(actor: Actor, batch: Batch) -> Retirement:
-    """Its matters become development data for good, and its labels regression gold."""
+    """Its matters and their ties become development data for good, and its labels gold."""
     actor.require(Action.SEAL)
     locks.take(locks.Lock.SETTINGS, actor.project_id)
     if Retirement.objects.filter(batch=batch).exists():
         raise BadInputError("This batch has already been retired.")
     admission = queries.admissions(actor).filter(batch=batch).first()
-    if admission is None and not batch.was_exposed:
+    if admission is None and not (batch.was_exposed or pool.is_entangled(batch)):
         raise BadInputError("This batch is still fresh. Only a spent one can be retired.")
     if admission and not Labelling.objects.get(pk=batch.labelling_id).closed:
         raise BadInputError("Its admission is not over. Let it be scored, or abandon it, first.")
     labelling.set_closed(batch.labelling, closed=True)
     with custody():
-        matters = Matter.objects.filter(pk__in=batch.members.values("matter"))
-        matters.update(partition=Partition.DEVELOPMENT)
-    index_released(actor, list(matters.values_list("id", flat=True)))
+        released = pool.leaving_with(batch)
+        Matter.objects.filter(pk__in=released).update(partition=Partition.DEVELOPMENT)
+    index_released(actor, released)
     gold = labelling.keep_as_gold(actor, batch.labelling, f"Sealed batch {batch.number}")
     owe_examination(actor, set(batch.labelling.cases.values_list("record", flat=True)))
     retirement = Retirement.objects.create(

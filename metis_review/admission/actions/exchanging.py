@@ -20,6 +20,7 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.access import walled_matters
 from metis_review.records.importing import ImportReport, import_in_batches
 from metis_review.records.models import Record
+from metis_review.reviews.models import Exposure
 from metis_review.reviews.statements import canonical_values
 from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.rules.authority import Action, Role
@@ -39,6 +40,7 @@ def export_inputs(actor: Actor, admission: Admission) -> Iterator[dict[str, Any]
         if cases.filter(matter_id__in=walled_matters(actor)).exists():
             raise NotAllowedError("You are screened from a matter in it. Ask another custodian.")
         record_ids = sorted(set(cases.values_list("record", flat=True)))
+        _expose(actor, admission.batch)
     note(actor, admission, Event.Kind.EXPORTED)
     return _inputs(record_ids)
 
@@ -87,6 +89,7 @@ def import_answers(
 
     with custody():
         report = import_in_batches(actor.project_id, lines, store, skip_rejected=False)
+        _expose(actor, admission.batch)
     if report.added:
         note(actor, admission, Event.Kind.IMPORTED)
         owe_evaluation(admission.batch.labelling)
@@ -157,6 +160,13 @@ class _Cases:
         if drawn := self._cases.get((line.record, field_named(self.rubric, line.field).id)):
             return drawn
         raise BadInputError(f"The record “{line.record}” is not in this batch. Leave it out.")
+
+
+def _expose(actor: Actor, batch: Batch) -> None:
+    """Whoever carries the answers could read them, and so can no longer label the batch blind."""
+    cases = batch.labelling.cases.only("project", "matter", "record", "field")
+    seen = (Exposure(person_id=actor.reviewer.user_id, **case.same_case()) for case in cases)
+    Exposure.objects.bulk_create(seen, batch_size=2000, ignore_conflicts=True)
 
 
 def _require_custodian(actor: Actor) -> None:

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from metis_review.accounts.actor import Actor
-from metis_review.admission import forms, queries
+from metis_review.admission import forms, pool, queries
 from metis_review.admission.access import access_admission, access_batch
 from metis_review.admission.actions import admitting, batching
 from metis_review.admission.forms import accepted
@@ -44,6 +44,8 @@ def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
             "abandon": forms.EndForm(),
             "void": _void_form(actor),
         }
+    else:
+        context["is_entangled"] = pool.is_entangled(batch)
     return render(request, "admission/batch.html", context)
 
 
@@ -111,7 +113,7 @@ def _assign_form(actor: Actor, data: QueryDict | None = None, **options: Any) ->
 
 def _commit_form(actor: Actor, data: QueryDict | None = None) -> forms.CommitForm:
     form = forms.CommitForm(data)
-    waiting = queries.nominations(actor).filter(plan=queries.plans(actor).first(), manifest=None)
+    waiting = queries.nominations(actor).filter(plan=queries.plan_in_force(actor))
     form.offer("nomination", [(each.pk, each.candidate.name) for each in waiting])
     return form
 

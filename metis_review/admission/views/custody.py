@@ -4,9 +4,9 @@ from django.shortcuts import redirect, render
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries
 from metis_review.admission.actions.batching import form_batch
-from metis_review.admission.forms import BatchForm
+from metis_review.admission.forms import BatchFilter, BatchForm
 from metis_review.admission.terms import Terms
-from metis_review.pages.forms import errors_on
+from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.rules.authority import Action
@@ -21,10 +21,12 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
         with errors_on(form):
             batch = form_batch(actor, **form.cleaned_data)
             return redirect(url_for(actor, "sealed_batch", batch.pk))
-    batches = paged(request, queries.batches(actor))
+    search = BatchFilter(request.GET)
+    batches = paged(request, queries.search_batches(actor, **filters(search)))
     attempts = queries.admissions(actor).filter(batch__in=batches.rows)
     context = {
-        "form": form,
+        "new": form,
+        "form": search,
         "reserves": reserves,
         "page": batches,
         "attempts": [(each, queries.stage_of(each)) for each in attempts],

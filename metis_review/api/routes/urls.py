@@ -12,6 +12,7 @@ from metis_review.api.routes import (
     project,
     reading,
     refusals,
+    releases,
     runs,
     sending,
 )
@@ -23,6 +24,7 @@ SECTIONS = (
     runs.route,
     comparing.route,
     escalations.route,
+    releases.route,
     sending.route,
     other_tools.route,
     reading.files,

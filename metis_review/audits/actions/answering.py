@@ -18,7 +18,7 @@ from metis_review.records.typesetting import Typeset, typeset
 from metis_review.reviews.actions.leasing import POSTPONE_FOR
 from metis_review.reviews.blind import BlindQuestion, blind_question
 from metis_review.reviews.forms import Typed, statement_from
-from metis_review.reviews.models import Question
+from metis_review.reviews.models import DrawnTime, Question
 from metis_review.reviews.queries import MOST_COUNTED
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -100,6 +100,12 @@ def answer(actor: Actor, drawn_id: int, typed: Typed, *, as_ruling: bool = False
             note=statement.note,
             simulated=actor.simulated,
             active_seconds=statement.active_seconds,
+        )
+        DrawnTime.objects.create(
+            project=actor.project,
+            reviewer_id=actor.reviewer.user_id,
+            active_seconds=given.active_seconds,
+            simulated=given.simulated,
         )
         Unfinished.objects.filter(drawn=drawn, reviewer_id=actor.user_id).delete()
         _advance(drawn, field, [*answers, given])

@@ -16,6 +16,7 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Partition, Record
 from metis_review.records.queries import project_records
+from metis_review.reviews.models import Embargo
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
@@ -96,6 +97,10 @@ def draw_audit(actor: Actor, audit_id: int) -> None:
             drawn.append(case | {"stratum": stratum, "probability": probability})
         reached[stratum] += 1
     labelling.add_cases(actor, audit.labelling, drawn)
+    Embargo.objects.bulk_create(
+        Embargo(**case.same_case(), labelling_id=audit.labelling_id)
+        for case in audit.labelling.cases.all()
+    )
     taken = Counter(pick.stratum for pick in picks)
     strata = [
         {"name": name, "cases": cases, "drawn": taken[name], "probability": taken[name] / cases}

@@ -9,10 +9,12 @@ from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
 from metis_review.audits.models import DrawnCase, Labelling
+from metis_review.audits.queries import labelled_under_an_old_rule
 from metis_review.formats.lines import LabelLine
 from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
 from metis_review.ledger.recording import action
+from metis_review.reviews.models import Embargo
 from metis_review.rules.authority import Action
 from metis_review.work.actions import owe
 
@@ -53,6 +55,7 @@ def ask_again(cases: QuerySet[DrawnCase]) -> None:
 def set_closed(labelling: Labelling, *, closed: bool) -> None:
     labelling.closed = closed
     labelling.save(update_fields=["closed"])
+    Embargo.objects.filter(labelling_id=labelling.pk).delete()
 
 
 def owe_evaluation(labelling: Labelling) -> None:
@@ -66,6 +69,7 @@ def owe_evaluation(labelling: Labelling) -> None:
 def keep_as_gold(actor: Actor, labelling: Labelling, source: str) -> int:
     """Labels become gold where there is none. A script's are not people's, and never do."""
     settled = labelling.cases.filter(label__simulated=False, label__values__len__gt=0)
+    settled = settled.exclude(labelled_under_an_old_rule(actor, labelling))
     columns = ("record__key", "field", "label__values", "label__evidence", "label__note")
     names = ("record", "field", "allowed", "evidence", "rationale")
     rows = settled.order_by("id").values_list(*columns)

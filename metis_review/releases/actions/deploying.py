@@ -1,6 +1,8 @@
 """Which version is in use. Deploying it is the team's job; this is the record that they follow."""
 
 from metis_review.accounts.actor import Actor
+from metis_review.admission.models import Lapse
+from metis_review.admission.queries import plans
 from metis_review.audits.models import Audit
 from metis_review.database import locks
 from metis_review.errors import BadInputError
@@ -40,6 +42,8 @@ def revoke(actor: Actor, manifest: Manifest, reason: str, audit: Audit | None = 
         said |= {"event": "revocation", "by": "audit" if audit else "attorney"}
         webhook.announce(actor, f"revocation {revocation.pk}", said)
         record(actor, "release.revoked", revocation, candidate=candidate.pk)
+        if candidate == queries.incumbent(actor):
+            _end_plans(actor)
 
 
 @action
@@ -64,6 +68,8 @@ def put_in_use(
     *,
     is_rollback: bool = False,
 ) -> None:
+    if candidate != queries.incumbent(actor):
+        _end_plans(actor)
     in_use = Incumbency.objects.create(
         project=actor.project,
         author_id=actor.user_id,
@@ -73,3 +79,10 @@ def put_in_use(
     )
     what = "release.rolled_back" if is_rollback else "incumbent.set"
     record(actor, what, in_use, candidate=in_use.candidate_id, admitted=manifest is not None)
+
+
+def _end_plans(actor: Actor) -> None:
+    """To match a version that was replaced or revoked proves nothing."""
+    for plan in plans(actor).filter(lapse=None):
+        lapse = Lapse.objects.create(project=actor.project, author_id=actor.user_id, plan=plan)
+        record(actor, "plan.lapsed", lapse, number=plan.number)

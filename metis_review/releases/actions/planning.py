@@ -49,6 +49,10 @@ def register_plan(actor: Actor, draft_digest: str) -> Plan:
     draft = PlanDraft.objects.filter(project=actor.project).first()
     if draft is None or draft.digest != draft_digest:
         raise BadInputError("The draft has changed or been registered since. Read it again.")
+    if (in_use := queries.incumbencies(actor).first()) and in_use.is_revoked:
+        raise BadInputError(
+            "The version in use was revoked, so it is no standard. Roll it back under Releases."
+        )
     by = {"project": actor.project, "author_id": actor.reviewer.user_id}
     earlier = admitted.plans(actor).first()
     budget = earlier.budget if earlier else None
@@ -71,8 +75,8 @@ def register_plan(actor: Actor, draft_digest: str) -> Plan:
 def nominate(actor: Actor, candidate: Candidate) -> Nomination:
     _require_a_part_in_releases(actor)
     locks.take(locks.Lock.SETTINGS, actor.project_id)
-    plan = admitted.plans(actor).first()
-    if plan is None or plan.incumbent != queries.incumbent(actor):
+    plan = admitted.plan_in_force(actor)
+    if plan is None:
         raise BadInputError(
             "No plan is registered against the version now in use. Have an attorney register one."
         )

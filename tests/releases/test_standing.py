@@ -1,0 +1,143 @@
+"""What earlier attempts, revocations and later changes do to a release."""
+
+import pytest
+
+from metis_review.admission.actions import admitting, exchanging
+from metis_review.errors import BadInputError
+from metis_review.formats.lines import OutputLine
+from metis_review.releases.actions import deploying
+from metis_review.releases.checking import SIGNED_ONCE
+from metis_review.releases.claims import caveats
+from metis_review.reports.holds import holds
+from metis_review.rubrics.actions import approve_rubric
+from pipeline.rubric import Rubric
+from tests.admitting import (
+    MATTERS,
+    admit,
+    answer_sealed,
+    cases,
+    check,
+    commit,
+    develop,
+    form_batch,
+    label_sealed,
+    nominate,
+    records,
+    register,
+    release,
+    results,
+    settle,
+    sign,
+    version,
+)
+from tests.firm import RUBRIC, lines
+
+
+def reword(firm, based_on, **changes):
+    approve_rubric(firm.actor("attorney"), Rubric(**RUBRIC | changes), "Why.", based_on=based_on)
+
+
+def release_with_a_rival(firm):
+    develop(firm, sealed=2 * MATTERS)
+    firm.add_outputs(*cases(records("d", 6)), candidate="rival")
+    settle(firm)
+    register(firm)
+    rival = nominate(firm, "rival")
+    admit(firm)
+    sign(firm)
+    firm.work()
+    return rival
+
+
+def test_a_critical_failure_on_one_batch_is_not_undone_by_a_clean_second_attempt(firm):
+    develop(firm, sealed=2 * MATTERS)
+    register(firm)
+    first, custodian = commit(firm), firm.actor("custodian")
+    given = cases(list(exchanging.export_inputs(custodian, first)))
+    step = {"trajectory": [{"kind": "tool", "name": "shred", "denied": "tool"}]}
+    for name, answers in (("old", given), ("new", [given[0] | step, *given[1:]])):
+        exchanging.import_answers(custodian, first, version(firm, name), lines(OutputLine, answers))
+    label_sealed(firm, first.batch, given)
+
+    admit(firm)
+
+    assert results(firm)[:4] == ["fail", "pass", "pass", "pass"]
+
+
+def test_a_second_attempt_and_a_renewed_error_budget_are_told_to_the_reader(firm):
+    develop(firm, sealed=2 * MATTERS)
+    register(firm, new_budget=0.05)
+    admit(firm, new=lambda *_: True)
+    assert "attempt" not in " ".join(caveats(check(firm)))
+    register(firm, new_budget=0.05)
+
+    admit(firm)
+
+    again, renewed = caveats(check(firm))[-2:]
+    assert "2nd attempt" in again
+    assert "together risked a 10% chance" in renewed
+
+
+def test_a_pass_on_equal_answers_says_that_nobody_labelled_them(firm):
+    develop(firm)
+    register(firm)
+    answer_sealed(firm, admission := commit(firm))
+    admitting.close_labelling(firm.actor("custodian"), admission)
+    firm.work()
+
+    assert "24 sealed cases had no label" in " ".join(caveats(check(firm)))
+
+
+def test_no_batch_is_spent_against_a_version_that_is_no_longer_in_use(firm):
+    rival = release_with_a_rival(firm)
+
+    with pytest.raises(BadInputError, match="no longer in force"):
+        admitting.commit(firm.actor("custodian"), form_batch(firm), rival)
+    assert "is nominated" not in firm.client("custodian").get(firm.url("home")).text
+
+
+def test_matching_a_revoked_version_releases_nothing(firm):
+    release_with_a_rival(firm)
+    register(firm)
+    admit(firm, "rival")
+    assert results(firm, "rival")[:4] == ["pass"] * 4
+
+    deploying.revoke(firm.actor("attorney"), check(firm).manifest, "It misleads.")
+
+    with pytest.raises(BadInputError, match="signed once, and only"):
+        sign(firm, "rival")
+    assert "replaced or revoked" in check(firm, "rival").gates[4].reason
+    with pytest.raises(BadInputError, match="Roll it back"):
+        register(firm)
+
+
+def test_a_sign_off_does_not_cover_rubric_versions_that_came_and_went_after_it(firm):
+    develop(firm)
+    register(firm)
+    admit(firm)
+    sign(firm)
+
+    reword(firm, 1, instructions="Guess.")
+    reword(firm, 2)
+    settle(firm)
+
+    assert (check(firm).is_signed, check(firm).manifest) == (False, None)
+
+
+def test_a_release_under_an_old_rubric_holds_and_names_a_step_that_can_be_taken(firm):
+    release(firm)
+
+    reword(firm, 1, instructions="Read it all.")
+
+    held = check(firm)
+    assert [(gate.result, gate.next_step) for gate in held.gates[2:]] == [("hold", SIGNED_ONCE)] * 3
+    assert held.boundaries == []
+
+
+def test_home_says_when_the_version_in_use_rests_on_a_void_comparison(firm):
+    released = release(firm)
+    assert holds(firm.operator) == []
+
+    admitting.void(firm.actor("custodian"), released.admission, "Misread.")
+
+    assert "release void" in [hold.cause for hold in holds(firm.operator)]

@@ -9,9 +9,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from metis_review.accounts.models import Project
 from metis_review.admission.models import Batch, BatchMatter
 from metis_review.database.custody import custody
+from metis_review.pages.paging import MOST_COUNTED
 from metis_review.records.models import Matter, Partition, Tie
-
-MOST_COUNTED = 5000
 
 
 def count(project: Project) -> int:

@@ -7,6 +7,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.admission import pool
 from metis_review.admission.models import Admission, Batch, Event, Nomination, Plan
 from metis_review.database.custody import custody
+from metis_review.pages.paging import MOST_COUNTED
 from metis_review.reviews.access import THIS_CASE
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.stats.multiplicity import ErrorBudget
@@ -30,14 +31,14 @@ class Stage(StrEnum):
 class Reserves:
     """What is left to spend."""
 
-    unbatched: int  # sealed matters, counted as far as pool.MOST_COUNTED
+    unbatched: int  # sealed matters, counted as far as MOST_COUNTED
     fresh: int  # batches that are large enough for the plan
     plan: Plan | None
     budget: ErrorBudget | None
 
     @property
     def is_a_floor(self) -> bool:
-        return self.unbatched >= pool.MOST_COUNTED
+        return self.unbatched >= MOST_COUNTED
 
     @property
     def by_budget(self) -> int:

@@ -10,6 +10,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
 from metis_review.escalations.queries import inquiries
 from metis_review.pages.gate import url_for
+from metis_review.pages.paging import MOST_COUNTED
 from metis_review.releases.attention import blocked
 from metis_review.reviews.models import Lane, Slot
 from metis_review.reviews.queries import open_questions
@@ -89,7 +90,8 @@ def _no_reviewer(actor: Actor) -> Iterator[Hold]:
 
 
 def _waiting(actor: Actor) -> Iterator[Hold]:
-    if count := Slot.objects.filter(project=actor.project, lane=Lane.BOUNDARY).count():
+    unclear = Slot.objects.filter(project=actor.project, lane=Lane.BOUNDARY)
+    if count := unclear[:MOST_COUNTED].count():
         yield Hold(
             "boundary unresolved",
             f"The rubric is unclear on {_questions(count)}.",
@@ -97,7 +99,7 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
             Action.SET_BOUNDARY,
             url_for(actor, "boundaries"),
         )
-    if count := open_questions(actor).filter(due_at__lt=timezone.now()).count():
+    if count := open_questions(actor).filter(due_at__lt=timezone.now())[:MOST_COUNTED].count():
         yield Hold(
             "review overdue",
             f"The due date has passed on {_questions(count)}.",
@@ -126,4 +128,4 @@ def _releases(actor: Actor) -> Iterator[Hold]:
 
 
 def _questions(count: int) -> str:
-    return f"{count:,} question{pluralize(count)}"
+    return f"{count:,}{'+' * (count == MOST_COUNTED)} question{pluralize(count)}"

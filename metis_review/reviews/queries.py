@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Now
@@ -108,14 +109,14 @@ def minutes_left(actor: Actor) -> int:
     """Of this person's weekly minutes. The week starts on Monday."""
 
     def load() -> int:
-        spent = sum(seconds for _, seconds in _seconds_spent(actor, since=week_start()))
+        spent: int = sum(seconds for _, seconds in _seconds_spent(actor, since=week_start()))
         return max(0, actor.reviewer.weekly_minutes - spent // 60)
 
     return actor.remember("minutes left", load)
 
 
 @prepared
-def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Judgment, tuple[int, int]]:
+def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Any, tuple[Any, ...]]:
     mine = Q(project=actor.project, reviewer_id=actor.user_id, created_at__gte=since)
     queued, drawn = (
         rows.filter(mine).values_list("reviewer").annotate(Sum("active_seconds"))

@@ -180,9 +180,10 @@ def regression(evidence: Regression) -> Gate:
     if evidence.gold and not evidence.gold.required:
         run = "There is no gold yet. Answer questions in the queue, or import people's labels."
     trace = "Run the candidate, or import its trajectories, so that they can be checked."
+    kept = "answered, and none newly wrong"  # it may be wrong wherever the incumbent is
     findings = (
-        _counted("Regression cases", evidence.gold, run),
-        _counted("Cases of adjacent tags", evidence.adjacent, run, may_be_empty=True),
+        _counted("Regression cases", evidence.gold, run, clear=kept),
+        _counted("Cases of adjacent tags", evidence.adjacent, run, clear=kept, may_be_empty=True),
         _counted("Trajectory checks", evidence.trajectories, trace),
     )
     return Gate("Regression", findings)
@@ -205,7 +206,9 @@ REPAIR = "Repair the candidate and register the repair as a new version."
 FRESH_BATCH = "Have the custodian run an admission on a fresh sealed batch."
 
 
-def _counted(what: str, tally: Tally | None, step: str, *, may_be_empty: bool = False) -> Finding:
+def _counted(
+    what: str, tally: Tally | None, step: str, *, clear: str = "clear", may_be_empty: bool = False
+) -> Finding:
     if tally is None:
         return Finding(Result.HOLD, f"{what}: not checked.", step)
     if not tally.required:
@@ -219,7 +222,8 @@ def _counted(what: str, tally: Tally | None, step: str, *, may_be_empty: bool = 
         return Finding(Result.FAIL, failed, REPAIR)
     if tally.missing:
         return Finding(Result.HOLD, f"{what}: {tally.missing:,} {of} outstanding.", step)
-    return Finding(Result.PASS, failed if tally.failed else f"{what}: {tally.passed:,} {of} clear.")
+    passed = f"{what}: {tally.passed:,} {of} {clear}."
+    return Finding(Result.PASS, failed if tally.failed else passed)
 
 
 def _slice(part: Slice) -> Finding:
@@ -231,7 +235,8 @@ def _slice(part: Slice) -> Finding:
     low, high = (found.lower, found.upper) if part.needs_bound else (found.best, found.worst)
     result, reason = _against(low, high, part.limit, found.matters)
     step = {Result.PASS: "", Result.HOLD: more, Result.FAIL: REPAIR}[result]
-    return Finding(result, f"{part.name}: {reason}", step)
+    name = part.name if part.needs_bound else f"{part.name}, as observed"
+    return Finding(result, f"{name}: {reason}", step)
 
 
 def _admission(evidence: Admission | None) -> Finding:
@@ -253,9 +258,8 @@ def _admission(evidence: Admission | None) -> Finding:
     what = "Loss" if evidence.is_first_release else "Loss beyond the incumbent’s"
     if result is Result.PASS and evidence.benefit is not None and not evidence.is_first_release:
         reason += f" An improvement is {'shown' if evidence.shows_improvement else 'not shown'}."
-    unsure = FRESH_BATCH + " Leave no case without a label or an answer." * (
-        found.best < found.worst
-    )
+    labelled = f"{FRESH_BATCH} Leave no case without a label or an answer."
+    unsure = labelled if found.best < found.worst else FRESH_BATCH
     step = {Result.PASS: "", Result.HOLD: unsure, Result.FAIL: REPAIR}[result]
     return Finding(result, f"{what}: {reason}", step)
 
@@ -270,7 +274,7 @@ def _against(low: float, high: float, limit: float, matters: int) -> tuple[Resul
 
 
 def _accountability(evidence: Accountability) -> Iterator[Finding]:
-    sign = "Have an attorney sign off."
+    sign = "Have an attorney sign off, once the first four gates pass."
     yield _counted("Changed boundaries", evidence.boundaries, sign, may_be_empty=True)
     plans = {"rollback": evidence.has_rollback_plan, "monitoring": evidence.has_monitoring_plan}
     for plan, exists in plans.items():

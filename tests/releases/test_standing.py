@@ -30,7 +30,7 @@ from tests.admitting import (
     sign,
     version,
 )
-from tests.firm import RUBRIC, lines
+from tests.firm import FIELD, RUBRIC, lines
 
 
 def reword(firm, based_on, **changes):
@@ -141,3 +141,15 @@ def test_home_says_when_the_version_in_use_rests_on_a_void_comparison(firm):
     admitting.void(firm.actor("custodian"), released.admission, "Misread.")
 
     assert "release void" in [hold.cause for hold in holds(firm.operator)]
+
+
+def test_a_failed_release_is_not_told_to_spend_another_batch_or_to_be_signed(firm):
+    develop(firm)
+    register(firm)
+    admission = admit(firm, new=lambda number, field: field == FIELD and number < 5)
+    assert results(firm) == ["pass", "pass", "fail", "hold", "hold"]
+
+    page = firm.client("attorney").get(firm.url("release_report", admission.nomination_id)).text
+
+    assert "Slices: fail" in page
+    assert page.count("Next:") == 1

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from metis_review.admission.actions import admitting
 from metis_review.admission.terms import SliceTerms
+from metis_review.escalations.actions import directing
+from metis_review.rules.escalation.terms import End
 from tests.accessibility import assert_accessible
 from tests.admitting import (
     MATTERS,
@@ -20,7 +22,11 @@ from tests.admitting import (
     nominate,
     records,
     register,
+    results,
+    settle,
+    version,
 )
+from tests.escalations import scene
 from tests.firm import FIELD, PASSWORD
 from tests.screens.steps import send
 
@@ -45,10 +51,36 @@ def gate(page, number):
     return page.locator(".gate").nth(number - 1)
 
 
+def repair(firm):
+    """“old” takes a lack of proof for a denial, and “new” is accepted as the repair of that."""
+    scene.add_records(firm)
+    scene.add_gold(firm)
+    keys = (*scene.GAPS, *scene.CLEAR)
+    rest = [{"record": key, "field": "written", "label": "supported"} for key in keys]
+    for name, says in (("old", scene.faulty), ("new", scene.truth)):
+        scene.add_answers(firm, says, name)
+        firm.add_outputs(*rest, candidate=name)
+    settle(firm)
+    scene.answer_what_is_needed(firm, candidate="old")
+    mechanism = scene.inquiry(firm, candidate="old").escalation
+    directing.propose_repair(firm.actor("developer"), mechanism, version(firm), "It reads gaps.")
+    settle(firm)
+    scene.answer_what_is_needed(firm, scene.truth, "new")
+    while question := scene.required(firm).first():
+        scene.decide(firm, question.record.key)
+        settle(firm)
+    assert results(firm, development=True)[0] == "hold"
+    trial = scene.inquiry(firm, candidate="new")
+    directing.sign(firm.actor("attorney"), trial, End.ACCEPTED, "Mended.", seen=trial.steps_taken)
+    settle(firm)
+
+
 def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it(
     firm, new_page, settings
 ):
     develop(firm)
+    repair(firm)
+    assert results(firm, development=True) == ["pass", "pass"]
     developer, attorney, custodian, paralegal = (
         firm.sign_in(new_page(), name)
         for name in ("developer", "attorney", "custodian", "paralegal")
@@ -106,6 +138,7 @@ def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it
         press(attorney, "Download the manifest")
     assert "manifest.json" in zipfile.ZipFile(download.value.path()).namelist()
     expect(attorney.locator("main")).to_contain_text("It is shown to be better than old")
+    expect(gate(attorney, 2)).to_contain_text("Tags covered: abstention, missingness")
     assert_accessible(attorney)
 
     go_live(firm, 4, wrong=lambda *_: True)

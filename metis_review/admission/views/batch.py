@@ -31,6 +31,7 @@ def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
         "reserves": queries.reserves(actor),
     }
     if admission := queries.admissions(actor).filter(batch=batch).first():
+        del context["assign"].fields["ask_now"]  # the plan has since said which cases are asked
         awaited = queries.answers_awaited(admission)
         answers = forms.AnswersForm()
         answers.offer("version", [(version.pk, version.name) for version, _ in awaited])

@@ -23,6 +23,97 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Embargo",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field", models.TextField()),
+                ("labelling_id", models.BigIntegerField(db_index=True)),
+                (
+                    "matter",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.matter",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.record",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field", models.TextField()),
+                (
+                    "matter",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.matter",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.record",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Question",
             fields=[
                 (
@@ -421,7 +512,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Exposure",
+            name="DrawnTime",
             fields=[
                 (
                     "id",
@@ -429,25 +520,9 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("field", models.TextField()),
-                (
-                    "matter",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="records.matter",
-                    ),
-                ),
-                (
-                    "person",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ("active_seconds", models.PositiveIntegerField()),
+                ("simulated", models.BooleanField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -458,24 +533,60 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "record",
+                    "reviewer",
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
-                        to="records.record",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
             options={
                 "abstract": False,
-                "constraints": [
-                    metis_review.database.sealing.HiddenWhenSealed(name="reviews_exposure_sealing"),
-                    models.UniqueConstraint(
-                        fields=("record", "field", "person"), name="exposed_once"
-                    ),
+                "indexes": [
+                    models.Index(
+                        fields=["project", "reviewer", "created_at"], name="drawn_time_by_person"
+                    )
                 ],
             },
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="drawntime",
+            trigger=pgtrigger.compiler.Trigger(
+                name="insert_only",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    func="RAISE EXCEPTION '% is insert-only', TG_TABLE_NAME;",
+                    hash="5dcc61666c80ac23a89582e7e2e3f43ca712222a",
+                    level="STATEMENT",
+                    operation="UPDATE OR DELETE OR TRUNCATE",
+                    pgid="pgtrigger_insert_only_16440",
+                    table="reviews_drawntime",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="embargo",
+            index=models.Index(fields=["record", "field"], name="embargoes_by_case"),
+        ),
+        migrations.AddConstraint(
+            model_name="embargo",
+            constraint=metis_review.database.sealing.HiddenWhenSealed(
+                name="reviews_embargo_sealing"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="exposure",
+            constraint=metis_review.database.sealing.HiddenWhenSealed(
+                name="reviews_exposure_sealing"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="exposure",
+            constraint=models.UniqueConstraint(
+                fields=("record", "field", "person"), name="exposed_once"
+            ),
         ),
         pgtrigger.migrations.AddTrigger(
             model_name="exposure",

@@ -6,6 +6,7 @@ live       the same, with the web server and the worker running
 """
 
 import atexit
+import os
 import signal
 
 import django
@@ -30,6 +31,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_setupnodes():
+    """Each process makes its own home, and must not load the settings before it has."""
+    del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -62,7 +62,7 @@ STAGES = {
     Stage.GATHERING: "The agent is answering its cases.",
     Stage.REVIEW: "People are answering its questions, a few at a time.",
     Stage.SIGNATURE: "The evidence is complete. An attorney has to say how it ends.",
-    End.INVALID_TEST: "The signal was a false alarm, or the test was faulty.",
+    End.INVALID_TEST: "The signal was a false alarm, the test was faulty, or another tag names it.",
     End.CONFIRMED: "This version has the defect.",
     End.ACCEPTED: "An attorney accepted this behaviour on these cases. That is no release.",
     End.REJECTED_REPAIR: "The repair did not remove the defect.",

@@ -6,7 +6,7 @@ from datetime import datetime
 from metis_review.accounts.actor import Actor
 from metis_review.reviews.models import LANES, Lane, Slot
 from metis_review.reviews.queries import MOST_COUNTED, count_waiting
-from metis_review.reviews.routing import answerable
+from metis_review.reviews.routing import REQUIRED, answerable
 
 WORK = {
     Lane.BOUNDARY: ("boundary question", "The rubric is unclear.", "Word a rule", "boundaries"),
@@ -33,7 +33,7 @@ class Waiting:
 
 def waiting_for(actor: Actor) -> list[Waiting]:
     return [
-        Waiting(*WORK[lane], count, count_waiting(actor, lane, required=True), _due(actor, lane))
+        Waiting(*WORK[lane], count, count_waiting(actor, lane, REQUIRED), _due(actor, lane))
         for lane in WORK
         if lane in map(LANES.get, actor.actions) and (count := count_waiting(actor, lane))
     ]

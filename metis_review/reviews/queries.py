@@ -125,9 +125,8 @@ def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Any, tuple[Any,
     return queued.union(drawn, all=True)
 
 
-def count_waiting(actor: Actor, lane: Lane, *, required: bool = False) -> int:
+def count_waiting(actor: Actor, lane: Lane, among: Q = routing.ANY) -> int:
     """What this person holds or would be offered. Counting stops at MOST_COUNTED."""
-    among = routing.REQUIRED if required else routing.ANY
     offered = len(take(MOST_COUNTED, routing.offers(actor, lane, among, MOST_COUNTED)))
     if offered == MOST_COUNTED:
         return offered

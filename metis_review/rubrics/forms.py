@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 import pydantic
@@ -44,10 +45,11 @@ class RubricForm(Form):
         *,
         withheld: Withheld = (),
         in_use: bool = False,
+        tags: Iterable[str] = DEFAULT_SEVERITY,
         **options: Any,
     ) -> None:
         super().__init__(data, **options)
-        self._before, self._withheld = rubric, withheld
+        self._before, self._withheld, self._tags = rubric, withheld, tags
         self._draft = RubricDraft.of(rubric, withheld, fixed=in_use) if rubric else RubricDraft()
 
     def clean(self) -> None:
@@ -73,7 +75,7 @@ class RubricForm(Form):
                 "fields": FieldDraft(key="").model_dump(),
                 "rules": RuleDraft(key="").model_dump(),
             },
-            "tags": list(dict.fromkeys([*DEFAULT_SEVERITY, *in_use])),
+            "tags": list(dict.fromkeys([*self._tags, *in_use])),
             "types": TYPE_NAMES,
             "largest": settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         }

@@ -12,7 +12,6 @@ from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, Scope
 from metis_review.variants.models import Variant
 from metis_review.variants.queries import Expectation, expectation
-from pipeline.tags import severity_of
 from pipeline.variants.transformation import Transformation
 
 
@@ -64,7 +63,7 @@ def readable_expectation(actor: Actor, variant: Variant, field_id: str) -> Expec
 def approval_scopes(actor: Actor, transformation: Transformation) -> list[Scope]:
     """An approval holds for every field, so authority over some of them is not enough."""
     tags, fields = transformation.tags, current_rubric(actor).rubric.fields
-    return [Scope(field.id, tags=tags, severity=severity_of(tags)) for field in fields]
+    return [Scope(field.id, tags=tags, severity=actor.policy.severity_of(tags)) for field in fields]
 
 
 def may_approve(actor: Actor, transformation: Transformation) -> bool:

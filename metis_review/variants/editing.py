@@ -15,7 +15,7 @@ from metis_review.reviews.models import Purpose, Question
 from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.variants.actions import store_variant
 from metis_review.variants.models import Variant
-from pipeline.tags import Severity, severity_of
+from pipeline.tags import Severity
 from pipeline.text.passages import passages_in_dispute
 from pipeline.variants.contracts import Effect, Validity
 
@@ -64,7 +64,7 @@ def write_test_case(actor: Actor, parent: Record, edit: HandEdit) -> Variant:
             field.id,
             passages_in_dispute(text, field, []),
             Purpose.REQUEST,
-            severity=severity_of(edit.tags) if edit.tags else Severity.MEDIUM,
+            severity=actor.policy.severity_of(edit.tags) if edit.tags else Severity.MEDIUM,
             tags=edit.tags,
             note=f"A test case written by hand. {edit.note}",
         )

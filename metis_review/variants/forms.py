@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -5,7 +6,6 @@ from django import forms
 from metis_review.pages.forms import Form, prose
 from metis_review.variants.editing import LONGEST_EDITABLE, HandEdit
 from pipeline.rubric import Rubric
-from pipeline.tags import DEFAULT_SEVERITY
 from pipeline.variants.catalog import TRANSFORMATIONS
 from pipeline.variants.contracts import Effect, Validity
 
@@ -21,11 +21,12 @@ class VariantFilters(Form):
         choices=[ANY, *((t.id, t.name) for t in TRANSFORMATIONS.values()), (BY_HAND, "Hand")],
     )
     field = forms.ChoiceField(label="Question", required=False)
-    tag = forms.ChoiceField(required=False, choices=[ANY, *((t, t) for t in DEFAULT_SEVERITY)])
+    tag = forms.ChoiceField(required=False)
     validity = forms.ChoiceField(required=False, choices=[ANY, *((v.value, v) for v in Validity)])
 
-    def __init__(self, data: Any, rubric: Rubric) -> None:
+    def __init__(self, data: Any, rubric: Rubric, tags: Iterable[str]) -> None:
         super().__init__(data)
+        self.offer("tag", [ANY, *((tag, tag) for tag in tags)])
         self.offer("field", [ANY, *((field.id, field.name) for field in rubric.fields)])
 
 
@@ -56,14 +57,14 @@ class EditForm(Form):
         label="Failures that it looks for",
         required=False,
         widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
-        choices=[(tag, tag) for tag in DEFAULT_SEVERITY],
     )
     impossible = forms.BooleanField(
         label="It is impossible on purpose (a test of invalid input)", required=False
     )
 
-    def __init__(self, data: Any, rubric: Rubric, **options: Any) -> None:
+    def __init__(self, data: Any, rubric: Rubric, tags: Iterable[str], **options: Any) -> None:
         super().__init__(data, **options)
+        self.offer("tags", [(tag, tag) for tag in tags])
         self.offer("questions", [(field.id, field.name) for field in rubric.fields])
 
     def clean_text(self) -> str:

@@ -17,6 +17,8 @@ from pipeline.variants.contracts import Effect, Validity, expected
 from pipeline.variants.transformation import Transformation, overlap
 
 RECENT = 500
+# No check of words can show that the rest of a record leaves a question open.
+ONLY_A_PERSON_CAN_TELL = (Effect.ABSTAINS, Effect.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def awaiting_approval(project_id: int) -> list[Transformation]:
     needed = {
         step
         for steps, validity, effect in recent
-        if validity == Validity.VALID and effect != Effect.UNKNOWN
+        if validity == Validity.VALID and effect not in ONLY_A_PERSON_CAN_TELL
         for step in steps
     }
     needed -= rulings(project_id).keys()
@@ -116,6 +118,8 @@ def _inherited(
         return Expectation(allowed, True, "Nobody has judged this variant yet.")
     if variant.validity == Validity.DOUBTFUL:
         return Expectation(allowed, True, "It is doubtful, and nobody has judged it yet.")
+    if variant.effect in ONLY_A_PERSON_CAN_TELL:
+        return Expectation(allowed, True, "Another passage may still answer. A person must judge.")
     if gold is None:
         return Expectation(allowed, True, "Nobody has decided the case that it was made from.")
     if variant.effect != Effect.SAME and not _edits_what_decided(variant, gold):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 CONTEXT = 160  # characters on each side
 MOST_WORDS = 2000  # matching is quadratic, so a longer stretch is shown as replaced whole
-SENTENCE_END = re.compile(r"(?<=\n)(?!\n)|(?<=[.;] )")
+SENTENCE_END = re.compile(r"(?<=\n)(?!\n)|(?<=[.;] )|(?<=\.[\]”\")] )")
 TOKEN = re.compile(r"\w+|\s+|.")
 
 

@@ -92,7 +92,7 @@ REMOVE_FACT = Transformation(
     checks="It is doubtful if another passage looks like an answer, if the record is a reasoned "
     "decision, or if the cut breaks a list or an argument, takes a definition, or leaves a "
     "sentence that refers back to it. The check goes by words, so it can miss a passage that "
-    "implies the same answer: have a person read any variant that a defect rests on.",
+    "implies the same answer. So a variant confirms no defect until a person has judged it.",
     effect=Effect.ABSTAINS,
     tags=("missingness", "abstention", "unsupported"),
     change=remove_fact,

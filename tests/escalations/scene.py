@@ -3,6 +3,7 @@
 from metis_review.escalations.dossier import Dossier
 from metis_review.escalations.queries import inquiries
 from metis_review.reviews.models import Lane, Question
+from pipeline.contracts import Answer, Outcome
 from tests.firm import FIELD
 
 UNPROVEN = "The available record does not establish that notice was delivered."
@@ -23,6 +24,17 @@ def truth(key):
 
 def faulty(key):
     return "contradicted" if key.startswith("gap") else "supported"
+
+
+class Agent:
+    """Stands where the local model would."""
+
+    times_out_on_variants = False
+
+    def answer(self, rubric, document, fields):
+        if self.times_out_on_variants and "~" in document.id:
+            return [Answer(field=field.id, outcome=Outcome.TIMED_OUT) for field in fields]
+        return [Answer(field=field.id, label=faulty(document.id)) for field in fields]
 
 
 def add_records(firm, keys=(*GAPS, *CLEAR), **policy):

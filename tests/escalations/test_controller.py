@@ -99,6 +99,30 @@ def test_an_imported_candidate_holds_for_outputs_and_goes_on_when_they_come(firm
     assert verify(firm.project.pk).ok
 
 
+def test_an_isolated_defect_goes_to_real_records_once_it_is_confirmed_on_a_second_matter(firm):
+    def slips(key):
+        return "insufficient" if key in (CLEAR[0], "late") else scene.truth(key)
+
+    scene.add_records(firm)
+    scene.add_gold(firm)
+    scene.add_answers(firm, slips)
+    firm.work()
+    found = inquiry(firm, "abstention")
+    scene.answer_what_is_needed(firm, scene.truth, tag="abstention")
+    while asked := required(firm).first():
+        scene.decide(firm, asked.record.key)
+        firm.work()
+    found.refresh_from_db()
+    assert (found.state.scope, found.stage) == (Scope.E1, End.CONFIRMED)
+
+    scene.add_records(firm, ["late"])
+    scene.add_gold(firm, ["late"])
+    scene.add_answers(firm, slips, keys=["late"])
+    firm.work()
+
+    assert inquiry(firm, "abstention").state.scope == Scope.E2
+
+
 def test_a_disposition_is_signed_for_one_exact_candidate(firm):
     found = scene.confirmed(firm)
 

@@ -1,9 +1,13 @@
 import json
 
 from metis_review.administration.walls import screen
+from metis_review.escalations.actions.directing import set_tag
 from metis_review.escalations.queries import release_suite
 from metis_review.reports.holds import holds
+from metis_review.reviews.models import Question
 from metis_review.rules.escalation.terms import Hold
+from metis_review.rules.failure_tags import Tag
+from pipeline.tags import Severity
 from tests.escalations import scene
 from tests.escalations.scene import GAPS, inquiry
 from tests.firm import FIELD
@@ -95,3 +99,17 @@ def test_an_admin_edits_a_tag_and_a_developer_cannot(firm):
     found = scene.confirmed(firm)
     assert found.severity == "medium"
     assert release_suite(firm.operator, found.candidate).adjacent_tags == {"rubric"}
+
+
+def test_a_tag_that_an_admin_adds_is_on_every_form_and_has_its_severity(firm):
+    set_tag(firm.actor("admin"), Tag("privilege", Severity.HIGH, (), "disclosed advice"), "New.")
+    firm.add_records("r")
+    client, editing = firm.client("attorney"), firm.url("write_test_case", firm.record("r").pk)
+    for url in (firm.url("edit_rubric"), firm.url("variants"), firm.url("decisions"), editing):
+        assert "privilege" in client.get(url).text
+
+    edit = {"text": "Counsel advised.", "note": "Advice.", "questions": FIELD, "effect": "unknown"}
+    client.post(editing, edit | {"tags": "privilege"})
+
+    asked = Question.objects.get(project=firm.project)
+    assert (asked.tags, asked.severity) == (["privilege"], Severity.HIGH)

@@ -153,6 +153,14 @@ def test_a_contract_that_nobody_has_approved_confirms_nothing():
     assert assess(FIELD, "missingness", [Seen("contradicted")], expected) == Finding.UNDECIDED
 
 
+def test_a_defect_is_unclassified_only_if_no_tag_names_it():
+    guess, silent = [Seen("contradicted")], Reference(["insufficient"])
+    party = Field(id="tenant", question="Who is the tenant?", type="party")
+
+    assert assess(FIELD, "unclassified", guess, silent) == Finding.OTHER
+    assert assess(party, "unclassified", [Seen("Acme")], Reference(["Brill"])) == Finding.DEFECT
+
+
 def test_an_unusable_answer_is_never_counted_as_right():
     assert assess(FIELD, "misquote", [Seen("")], Reference(["supported"])) == Finding.UNRESOLVED
 

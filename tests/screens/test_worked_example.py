@@ -121,5 +121,6 @@ def test_the_worked_example_from_the_paraphrase_to_a_repair_that_cannot_be_relea
     assert (
         len(list(needed_records(firm.operator, access_candidate(firm.operator, "repaired")))) > 20
     )
-    check = live.metis("release", "check", *project)
-    assert (check.returncode, json.loads(check.stdout)["gates"][0]["result"]) == (3, "hold")
+    check = live.metis("release", "check", "--development", *project)
+    assert check.returncode == 3
+    assert "Escalations: " in json.loads(check.stdout)["gates"][0]["reason"]

@@ -4,14 +4,17 @@ from django.db import DatabaseError, transaction
 from metis_review.errors import NotAllowedError
 from metis_review.variants.access import readable_variants
 from metis_review.variants.actions import approve, store_family, withdraw
-from metis_review.variants.generation import plan_family
+from metis_review.variants.generation import Seed, plan_family
 from metis_review.variants.models import Variant
-from metis_review.variants.queries import expectation
+from metis_review.variants.queries import awaiting_approval, expectation
+from pipeline.contracts import Span
 from pipeline.variants.catalog import TRANSFORMATIONS
+from pipeline.variants.negation import NEGATE
 from tests.firm import FIELD
-from tests.variants.seeds import DECISIVE, family, label, seeds_of
+from tests.variants.seeds import family, label, seeds_of
 
 PARAPHRASE = TRANSFORMATIONS["paraphrase"]
+PLAIN = "The notice was delivered."
 
 
 def test_a_family_covers_five_roots_with_controls_and_is_stored_once(firm):
@@ -38,13 +41,29 @@ def test_an_expectation_is_provisional_until_approval_and_gold_and_again_once_wi
     assert expectation(variant).provisional
 
 
-@pytest.mark.parametrize(("quote", "provisional"), [(DECISIVE, False), ("Rent fell due", True)])
-def test_a_removal_binds_only_if_it_took_what_people_found_decisive(firm, quote, provisional):
-    variant = family(firm)["remove-fact"]
-    approve(firm.actor("attorney"), TRANSFORMATIONS["remove-fact"])
+@pytest.mark.parametrize(("quote", "provisional"), [(PLAIN, False), ("Rent fell due", True)])
+def test_a_negation_binds_only_if_it_reversed_what_people_found_decisive(firm, quote, provisional):
+    firm.add_records({"id": "r0", "text": f"{PLAIN} Rent fell due in June."})
+    seed = Seed(firm.record("r0"), [Span(0, len(PLAIN))], ["supported"])
+    planned = plan_family(firm.operator, FIELD, ["negation"], [seed], size=60)
+    (variant,) = store_family(firm.operator, [p for p in planned if p.draft.recipe == (NEGATE,)])
+    approve(firm.actor("attorney"), NEGATE)
     label(firm, quote=quote)
+    assert expectation(variant).provisional == provisional
+
+
+@pytest.mark.parametrize("removal", ["remove-fact", "drop-retrieval"])
+def test_a_removal_binds_only_once_a_person_has_judged_it(firm, removal):
+    variant = family(firm)[removal]
+    assert TRANSFORMATIONS[removal] not in awaiting_approval(firm.project.pk)
+    approve(firm.actor("attorney"), TRANSFORMATIONS[removal])
+    label(firm)
     expected = expectation(variant)
-    assert (expected.allowed, expected.provisional) == (("insufficient",), provisional)
+    assert (expected.allowed, expected.provisional) == (("insufficient",), True)
+
+    firm.add_labels({"record": variant.record.key, "label": "insufficient"})
+
+    assert not expectation(variant).provisional
 
 
 def test_a_judgment_of_the_variant_overrides_its_contract(firm):

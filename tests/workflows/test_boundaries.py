@@ -156,6 +156,31 @@ def test_a_batch_saves_good_rows_keeps_bad_ones_and_sends_exceptions_to_the_atto
     assert [q.pk for q in firm.offered("attorney", Lane.ADJUDICATION)] == [exception]
 
 
+def test_a_batch_is_offered_only_to_someone_who_would_be_handed_it(firm, unclear):
+    firm.member("paralegal-2")
+    reach = Reach([FIELD], answers=["insufficient"])
+    approve_rule(firm.actor("attorney"), RULE, reach, [unclear], based_on=1)
+    firm.work()
+
+    exposed, blind = (
+        firm.client(name).get(firm.url("batches")).text for name in ("paralegal", "paralegal-2")
+    )
+
+    assert "Apply the rule" in blind
+    assert "Apply the rule" not in exposed
+    assert "Left to a teammate" in exposed
+
+
+def test_a_dispute_that_another_attorney_has_open_is_not_offered(firm):
+    firm.ask("r1")
+    firm.answer("paralegal", "insufficient")
+    firm.answer("paralegal-2", "contradicted")
+    firm.offered("attorney-2", Lane.ADJUDICATION)
+
+    assert "Left to a teammate" in firm.client("attorney").get(firm.url("disputes")).text
+    assert "Left to a teammate" not in firm.client("attorney-2").get(firm.url("disputes")).text
+
+
 def test_an_attorney_rules_on_a_group_of_like_disputes_down_one_list(firm):
     firm.ask("r1", "r2")
     for key in ("r1", "r2"):

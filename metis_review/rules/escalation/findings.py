@@ -8,8 +8,8 @@ from metis_review.rules.escalation.terms import Finding
 from metis_review.rules.signals import tags_of_error
 from pipeline.rubric import Field
 
-# The tags that a wrong answer shows by itself.
-SHOWN_BY_LABEL = frozenset({"missingness", "abstention", "negation"})
+# A wrong answer shows by itself which of these it is, and then belongs to that escalation alone.
+SHOWN_BY_LABEL = frozenset({"missingness", "abstention", "negation", "unclassified"})
 
 
 class Seen(NamedTuple):

@@ -137,8 +137,9 @@ def _noted(state: State, event: Event) -> State:
 
 def _signalled(state: State, event: events.Signalled) -> State:
     urgent = event.incident or event.severity == Severity.CRITICAL
-    news = urgent or (event.confirmed and state.end == End.INVALID_TEST)
-    # One more case of a confirmed defect is no news, unless it is worse than those before.
+    # One more case of a confirmed defect is news only until real records have been checked.
+    is_isolated = state.end == End.CONFIRMED and state.scope < E2
+    news = urgent or (event.confirmed and (is_isolated or state.end == End.INVALID_TEST))
     if news or (state.end == End.ACCEPTED and event.severity.rank > state.severity.rank):
         state = _reopened(state)
     return _with(

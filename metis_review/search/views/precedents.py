@@ -14,7 +14,6 @@ from metis_review.rules.authority import Action
 from metis_review.search.forms import SearchForm, short_text
 from metis_review.search.keys import decision_text
 from metis_review.search.queries import find_precedents
-from pipeline.tags import DEFAULT_SEVERITY
 
 STATES = [("", "Any"), ("force", "In force"), ("superseded", "Superseded"), ("expired", "Expired")]
 
@@ -36,7 +35,7 @@ def precedents(request: HttpRequest, actor: Actor) -> HttpResponse:
     rules = current_rubric(actor).rubric.rules
     form.offer("field", [("", "Any"), *field_names(actor).items()])
     for name, known in (
-        ("tag", [*DEFAULT_SEVERITY, *(tag for rule in rules for tag in rule.tags)]),
+        ("tag", [*actor.policy.tags, *(tag for rule in rules for tag in rule.tags)]),
         ("rule", [rule.id for rule in rules]),
     ):
         # An old decision links to a rule or a tag that the rubric may no longer have.

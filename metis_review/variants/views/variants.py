@@ -35,7 +35,7 @@ MOST_SIBLINGS = 10
 
 @page(Action.READ_RECORDS)
 def variants(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = VariantFilters(request.GET, current_rubric(actor).rubric)
+    form = VariantFilters(request.GET, current_rubric(actor).rubric, actor.policy.tags)
     rows = _filtered(readable_variants(actor), filters(form))
     rows = rows.defer("record__text", "parent__text").order_by("-id")
     context = {"form": form, "page": paged(request, rows), "field_names": field_names(actor)}
@@ -66,7 +66,8 @@ def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     if len(parent.text) > LONGEST_EDITABLE:
         raise BadInputError(f"A record of over {LONGEST_EDITABLE:,} characters cannot be edited.")
     initial = {"text": parent.text, "questions": request.GET.getlist("field")}
-    form = EditForm(request.POST or None, current_rubric(actor).rubric, initial=initial)
+    rubric = current_rubric(actor).rubric
+    form = EditForm(request.POST or None, rubric, actor.policy.tags, initial=initial)
     if form.is_valid():
         with errors_on(form):
             made = write_test_case(actor, parent, form.edit())

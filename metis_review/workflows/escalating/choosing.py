@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, Max, Q, QuerySet
-from more_itertools import unique_everseen
+from more_itertools import take, unique_everseen
 
 from metis_review.escalations.actions.directing import add_exhibits
 from metis_review.escalations.actions.stepping import lock
@@ -18,7 +18,7 @@ from metis_review.ledger.recording import action
 from metis_review.records.models import Partition, Record
 from metis_review.reviews.access import THIS_CASE
 from metis_review.rules.escalation.state import State
-from metis_review.rules.escalation.terms import SLICE, Finding, Part
+from metis_review.rules.escalation.terms import BATCH, SLICE, Finding, Part, Scope
 from metis_review.runs.models import Attempt
 from metis_review.runs.queries import standing
 from metis_review.variants.actions import store_family
@@ -59,6 +59,23 @@ def add_lead(dossier: Dossier) -> bool:
     if not leads:
         chosen += suspects
     add_exhibits(dossier.actor, inquiry, {Part.LEAD: [item.record for item in chosen[:1]]})
+    return bool(chosen)
+
+
+def add_recurrences(dossier: Dossier, state: State) -> bool:
+    """A defect that has been confirmed on other matters counts, whoever came across it."""
+    if not state.evidence or state.scope >= Scope.E2 or state.widespread:
+        return False
+    inquiry = dossier.inquiry
+    counted = dossier.of(Part.LEAD, *BATCH)
+    matters = {item.record.matter_id for item in counted if item.finding == Finding.DEFECT}
+    loaded = dossier.load(set(inquiry.suspects) - dossier.items.keys())
+    found = [item.record for _, item in sorted(loaded.items()) if item.finding == Finding.DEFECT]
+    others = unique_everseen(
+        (r for r in found if r.matter_id not in matters), lambda r: r.matter_id
+    )
+    chosen = take(state.evidence.limits.roots_to_widen - len(matters), others)
+    add_exhibits(dossier.actor, inquiry, {Part.LEAD: chosen})
     return bool(chosen)
 
 

@@ -16,9 +16,9 @@ from metis_review.ledger.recording import action
 from metis_review.rules.escalation import machine
 from metis_review.rules.escalation.events import Observed
 from metis_review.rules.escalation.state import State
-from metis_review.rules.escalation.terms import Hold
-from metis_review.runs.actions.running import start_run
-from metis_review.runs.models import Run
+from metis_review.rules.escalation.terms import Hold, Part
+from metis_review.runs.actions.running import start_judging, start_run
+from metis_review.runs.models import Judge, Run
 from metis_review.runs.planning import check_runnable, plan_run
 from metis_review.workflows.escalating import choosing, questioning
 
@@ -37,6 +37,8 @@ def advance(actor: Actor, inquiry: Inquiry) -> None:
     blocks: dict[Hold, str] = {}
     if _foreseen(dossier).end is None or inquiry.state.end is None:
         if choosing.add_lead(dossier):
+            dossier = Dossier(actor, inquiry)
+        if choosing.add_recurrences(dossier, _foreseen(dossier)):
             dossier = Dossier(actor, inquiry)
         if (state := _foreseen(dossier)).end is None:
             dossier, blocks = _gather(dossier, state)
@@ -63,6 +65,7 @@ def _gather(dossier: Dossier, state: State) -> tuple[Dossier, dict[Hold, str]]:
             break
     if block := _get_answers(dossier):
         blocks[block.hold] = block.detail
+    _get_ratings(dossier)
     return dossier, blocks
 
 
@@ -87,7 +90,7 @@ def _get_answers(dossier: Dossier) -> Block | None:
         return None
     if candidate.config is None:
         return Block(Hold.OUTPUTS, f"It needs answers to {len(missing)} more of its cases.")
-    runs = list(Run.objects.filter(pk__in=dossier.inquiry.runs).defer("cases"))
+    runs = list(Run.objects.filter(pk__in=dossier.inquiry.runs, judge=None).defer("cases"))
     if stopped := [run for run in runs if run.state in (Run.State.HELD, Run.State.CANCELLED)]:
         return Block(Hold.CONTEXT, stopped[0].held_because or "Someone cancelled its run.")
     if any(run.unfinished for run in runs):
@@ -114,9 +117,8 @@ def _run(dossier: Dossier, missing: dict[int, int], earlier: list[Run]) -> Block
     ]
     if sum(run.total for run in (*earlier, *plans)) > policy.escalation_attempts:
         return Block(Hold.BUDGET, f"It would pass its {policy.escalation_attempts} attempts.")
-    left = Decimal(str(policy.escalation_dollars)) - sum(run.spent + run.lost for run in earlier)
-    estimate = sum(plan.estimate for plan in plans)
-    if estimate > max(left, Decimal(0)):
+    left, estimate = _dollars_left(dossier), sum(plan.estimate for plan in plans)
+    if estimate > left:
         return Block(Hold.BUDGET, f"It would pass its ${policy.escalation_dollars:,.2f}.")
     for plan in filter(lambda plan: plan.total, plans):
         run = start_run(
@@ -129,3 +131,41 @@ def _run(dossier: Dossier, missing: dict[int, int], earlier: list[Run]) -> Block
         inquiry.runs = [*inquiry.runs, run.pk]
     inquiry.save(update_fields=["runs"])
     return None
+
+
+def _get_ratings(dossier: Dossier) -> None:
+    """From each judge that the team has ever run. One that cannot be run now holds nothing."""
+    leads = [(lead.record.pk, dossier.field.id) for lead in dossier.of(Part.LEAD) if lead.fresh]
+    runs = Run.objects.filter(project=dossier.actor.project, state=Run.State.DONE)
+    judges = Judge.objects.filter(pk__in=runs.values("judge"))
+    for judge in judges.order_by("id") if leads else ():
+        try:
+            check_runnable(dossier.actor, judge)
+        except BadInputError:
+            continue
+        _rate(dossier, judge, leads)
+
+
+@action
+def _rate(dossier: Dossier, judge: Judge, cases: list[tuple[int, str]]) -> None:
+    actor, inquiry = dossier.actor, dossier.inquiry
+    lock(actor)
+    inquiry.refresh_from_db(fields=["runs"])
+    if Run.objects.filter(pk__in=inquiry.runs, judge=judge).exclude(state=Run.State.DONE).exists():
+        return
+    plan, left = (
+        plan_run(actor, inquiry.candidate, judge=judge, cases=cases),
+        _dollars_left(dossier),
+    )
+    if plan.total and plan.estimate <= left:
+        budget = min(plan.budget, left)
+        run = start_judging(actor, judge, inquiry.candidate, cases=cases, budget=budget)
+        inquiry.runs = [*inquiry.runs, run.pk]
+        inquiry.save(update_fields=["runs"])
+
+
+def _dollars_left(dossier: Dossier) -> Decimal:
+    """A run that is under way may yet spend all of its own budget."""
+    runs = Run.objects.filter(pk__in=dossier.inquiry.runs).defer("cases")
+    used = sum(r.budget if r.state == Run.State.RUNNING else r.spent + r.lost for r in runs)
+    return max(Decimal(str(dossier.actor.policy.escalation_dollars)) - used, Decimal(0))

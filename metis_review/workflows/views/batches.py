@@ -33,6 +33,7 @@ def batches(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "groups": [
             {"rule_id": rule_id, "rule": rules.get(rule_id), "field": field, "count": count}
+            | {"is_mine": Desk({"field": field, "rule": rule_id}).has_work_for(actor, Lane.BATCH)}
             for rule_id, field, count in groups.annotate(Count("id")).order_by("field")
         ],
         "field_names": field_names(actor),

@@ -65,6 +65,10 @@ class Desk:
         columns = {"field": "field", "dispute": "question__dispute", "rule": "question__rule"}
         return Q(**{columns[name]: value for name, value in self.query.items() if name in columns})
 
+    def has_work_for(self, actor: Actor, lane: Lane) -> bool:
+        """Not if it is all in others' hands, or is left to a teammate who is still blind."""
+        return queries.count_waiting(actor, lane, self.among) > 0
+
 
 def show(
     request: HttpRequest,

@@ -9,6 +9,7 @@ from metis_review.reviews import routing
 from metis_review.reviews.models import Lane
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
+from metis_review.workflows.views.desk import Desk
 
 
 @page(Action.ADJUDICATE)
@@ -17,8 +18,9 @@ def disputes(request: HttpRequest, actor: Actor) -> HttpResponse:
     counted = groups.annotate(
         count=Count("id"), matters=Count("matter", distinct=True), due=Min("question__due_at")
     )
-    context = {
-        "page": paged(request, counted.order_by("-count", "due", "field")),
-        "field_names": field_names(actor),
-    }
+    shown = paged(request, counted.order_by("-count", "due", "field"))
+    for group in shown:
+        desk = Desk({"field": group["field"], "dispute": group["question__dispute"]})
+        group["is_mine"] = desk.has_work_for(actor, Lane.ADJUDICATION)
+    context = {"page": shown, "field_names": field_names(actor)}
     return render(request, "review/disputes.html", context)

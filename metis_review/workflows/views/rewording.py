@@ -44,7 +44,9 @@ class ApprovalForm(Form):
 def edit_rubric(request: HttpRequest, actor: Actor) -> HttpResponse:
     base = _edited_version(request, actor)
     withheld = withheld_examples(actor, base.rubric)
-    editor = RubricForm(request.POST or None, base.rubric, withheld=withheld, in_use=True)
+    editor = RubricForm(
+        request.POST or None, base.rubric, withheld=withheld, in_use=True, tags=actor.policy.tags
+    )
     context = {"editor": editor, "base": base, "reason": request.POST.get("reason", "")}
     if editor.is_valid() and "back" not in request.POST:
         try:

@@ -175,3 +175,12 @@ def test_any_text_gives_a_variant_that_its_diff_describes_exactly_or_none(start,
             found = list(pieces(draft.source.text, draft.document.text))
             assert "".join(p.text for p in found if p.kind != "added") == draft.source.text
             assert "".join(p.text for p in found if p.kind != "removed") == draft.document.text
+
+
+def test_a_withheld_sentence_is_shown_as_replaced_whole():
+    rest = " The box on the application form headed Method of service was left blank."
+    before, after = "The record does not establish delivery.", "[This could not be retrieved.]"
+
+    changed = [p.text.strip() for p in pieces(before + rest, after + rest) if p.kind != "same"]
+
+    assert changed == [before, after]

@@ -25,6 +25,7 @@ def rows(name, field):
 def test_imported_outputs_hold_until_the_variants_are_answered_and_then_go_on(db, size, outcome):
     firm, field = Firm(yaml.safe_load((NDA / "rubric.yaml").read_text())), "nda-16"
     firm.set_policy(escalations_at_once=1, slice_affected=size, slice_comparison=size)
+    firm.member("paralegal")
     firm.add_records(*rows("records.jsonl", field))
     firm.add_labels(*rows("labels.jsonl", field))
     firm.add_outputs(*(answers := rows("outputs/full.jsonl", field)), candidate="full")

@@ -157,7 +157,7 @@ def test_too_few_records_hold_until_the_policy_asks_for_no_more_than_there_are(f
     firm.work()
     scene.answer_what_is_needed(firm)
     assert inquiry(firm).hold == Hold.TOO_FEW
-    assert "has answered 7 and 4" in inquiry(firm).detail
+    assert "has answered 6 and 4" in inquiry(firm).detail
     with pytest.raises(BadInputError, match="all the required evidence"):
         sign(firm, inquiry(firm), End.ACCEPTED)
 

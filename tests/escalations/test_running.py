@@ -6,6 +6,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from itertools import product
 
 import pytest
 from django.db import connections
@@ -55,12 +56,12 @@ def local(firm):
     return scene.inquiry(firm, candidate="local")
 
 
-def test_the_first_case_is_repeated_three_times_and_every_other_is_run_once(firm):
+def test_first_cases_are_repeated_three_times_and_every_other_is_run_once(firm):
     run_local(firm)
     firm.work()
 
     repeats = Attempt.objects.filter(project=firm.project, repeat__gt=1)
-    assert list(repeats.values_list("record__key", "repeat")) == [(GAPS[0], 2), (GAPS[0], 3)]
+    assert sorted(repeats.values_list("record__key", "repeat")) == [*product(GAPS[:2], (2, 3))]
     assert (local(firm).state.scope, local(firm).hold) == (Scope.E2, "")
 
 
@@ -96,7 +97,7 @@ def judging(firm):
     return Run.objects.filter(project=firm.project, candidate__name="local").exclude(judge=None)
 
 
-def test_a_judge_that_the_team_uses_rates_the_first_case_once_and_no_other(firm):
+def test_a_judge_that_the_team_uses_rates_first_cases_once_and_no_other(firm):
     use_judge(firm, {"backend": "recorded"})
     add_judge(firm, {"backend": "recorded"}, "never-run")
     run_local(firm)
@@ -104,7 +105,7 @@ def test_a_judge_that_the_team_uses_rates_the_first_case_once_and_no_other(firm)
     alone(firm)
 
     rated = Rating.objects.filter(project=firm.project)
-    assert set(rated.values_list("judge__name", "record__key")) == {("used", GAPS[0])}
+    assert set(rated.values_list("judge__name", "record__key")) == {*product(["used"], GAPS[:2])}
     assert judging(firm).count() == 1
 
 

@@ -113,3 +113,15 @@ def test_a_tag_that_an_admin_adds_is_on_every_form_and_has_its_severity(firm):
 
     asked = Question.objects.get(project=firm.project)
     assert (asked.tags, asked.severity) == (["privilege"], Severity.HIGH)
+
+
+def test_cases_that_a_version_has_not_answered_are_not_shown_as_free_of_the_defect(firm):
+    found = scene.confirmed(firm)
+    scene.add_answers(firm, scene.truth, "agent-2", keys=GAPS[:1])
+    firm.work()
+
+    page = firm.client("developer").get(firm.url("failure", found.escalation_id))
+
+    (_, (lead, *_, affected, _), _), _ = page.context["versions"]
+    assert (lead, affected) == ((0, 1, 1), (0, 0, 3))
+    assert "3 open" in page.text

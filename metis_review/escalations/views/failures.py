@@ -90,7 +90,11 @@ def failure(request: HttpRequest, actor: Actor, escalation_id: int) -> HttpRespo
     return render(request, "escalations/failure.html", context)
 
 
-def _counts(inquiry: Inquiry) -> list[tuple[int, int]]:
-    """Defects, and the cases that they are among."""
+def _counts(inquiry: Inquiry) -> list[tuple[int, int, int]]:
+    """Defects, the settled cases that they are among, and the cases that show nothing yet."""
     parts = (Part.LEAD, Part.VARIANT, Part.CONTROL, Part.AFFECTED, Part.COMPARISON)
-    return [(each.count(Finding.DEFECT), each.cases) for each in map(inquiry.state.tally, parts)]
+    unknown = (Finding.UNANSWERED, Finding.UNDECIDED, Finding.PROVISIONAL)
+    return [
+        (each.count(Finding.DEFECT), each.cases - each.count(*unknown), each.count(*unknown))
+        for each in map(inquiry.state.tally, parts)
+    ]

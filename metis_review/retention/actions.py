@@ -66,19 +66,25 @@ def obstacle(retention: Retention) -> str:
     if retention.keep_until and retention.keep_until >= timezone.localdate():
         until = date_format(retention.keep_until)
         return f"This matter must be kept through {until}. To purge it sooner, change that date."
+    trials = Trial.objects.filter(project_id=retention.project_id, labelling__closed=False)
+    if TrialCase.objects.filter(trial__in=trials, matter_id=retention.matter_id).exists():
+        return "This matter is in a trial, which cannot drop a case. Have the trial ended first."
+    # A case that has its label is still to be scored, and a purge would erase the label.
     drawn = DrawnCase.objects.filter(
         labelling__project_id=retention.project_id,
         labelling__closed=False,
         matter_id=retention.matter_id,
     )
-    if drawn.exclude(state=DrawnCase.State.SETTLED).exists():
+    if drawn.filter(labelling__sealed=True).exists():
         return (
-            "An audit or a sealed batch still needs labels on this matter, and a sample cannot "
-            "drop a case. Have its labelling finished or closed first."
+            "This matter is in a sealed batch that is still open, and a batch cannot drop a case. "
+            "It can be purged once the batch's attempt is scored or abandoned."
         )
-    trials = Trial.objects.filter(project_id=retention.project_id, labelling__closed=False)
-    if TrialCase.objects.filter(trial__in=trials, matter_id=retention.matter_id).exists():
-        return "This matter is in a trial, which cannot drop a case. Have the trial ended first."
+    if drawn.exists():
+        return (
+            "This matter is in an audit that is still open, and a sample cannot drop a case. "
+            "Have the audit finished or closed first."
+        )
     return ""
 
 

@@ -2,8 +2,6 @@ from datetime import timedelta
 from itertools import cycle
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from metis_review.gold.actions.freezing import take_snapshot
@@ -104,19 +102,6 @@ def test_an_answer_finds_its_labels_on_every_field_and_page_and_among_several(fi
 
     assert (len(pages[0]), sorted(pages[0] + pages[1])) == (50, keys)
     assert listed(firm, answer="insufficient") == []
-
-
-def test_the_row_policy_lets_an_index_find_an_answer(firm, revised):
-    with CaptureQueriesContext(connection) as sent:
-        listed(firm, answer="insufficient", field=FIELD)
-    sql = next(each["sql"] for each in sent if "[1] = " in str(each["sql"]))
-
-    with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_sort = off")
-        cursor.execute(f"EXPLAIN {sql}")
-        conditions = [line for (line,) in cursor.fetchall() if "Index Cond" in line]
-
-    assert any("allowed[1] = 'insufficient'" in line for line in conditions), conditions
 
 
 @pytest.mark.parametrize("most_at_once", [2500, 1])

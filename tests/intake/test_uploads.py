@@ -124,10 +124,11 @@ def test_nothing_is_shown_or_kept_of_files_that_may_be_sealed(firm, as_table):
     with custody():
         sealed = Matter.objects.filter(project=firm.project, partition="sealed")
         names = list(sealed.values_list("key", flat=True))
-    # The custodian may name a sealed matter in one place: to screen someone from it.
-    pages = "".join(body for url, body in crawl(firm, "custodian").items() if "/walls/" not in url)
+    # The custodian may name a sealed matter only to screen someone from it, or to retain it.
+    keeping = (firm.url("walls"), firm.url("retention"))
+    pages = {url: b for url, b in crawl(firm, "custodian").items() if not url.startswith(keeping)}
     assert len(names) == 3
-    assert not [name for name in names if name in pages]
+    assert not [url for url, body in pages.items() if any(name in body for name in names)]
     assert not custodian.upload.files.exists()
 
 

@@ -135,4 +135,4 @@ def test_a_common_word_reads_only_as_many_shelves_as_fill_the_page(firm, many, m
     with CaptureQueriesContext(connection) as captured:
         assert len(hits(firm, q="notice")) == finding.PAGE_SIZE
 
-    assert sum("generate_series" in query["sql"] for query in captured) in (3, 4)
+    assert sum("generate_series" in str(query["sql"]) for query in captured) in (3, 4)

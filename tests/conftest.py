@@ -38,19 +38,20 @@ def pytest_xdist_setupnodes():
     del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def stage(item):
     """What cannot be undone comes last: commits, then a running worker, then an event loop."""
     stages = {"committed": 1, "live": 2, "browser": 3}
+    return max((stages.get(name, 0) for name in item.fixturenames), default=0)
 
-    def stage(item):
-        return max((stages.get(name, 0) for name in item.fixturenames), default=0)
 
+def pytest_itemcollected(item):
+    """A file's tests of one stage share a process, and so their fixtures."""
+    group = f"{item.path.parent.name}.{item.path.stem}.{stage(item)}"
+    item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_modifyitems(items):
     items.sort(key=stage)
-    for item in items:  # a file's tests of one stage share a process, and so their fixtures
-        item.add_marker(
-            pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}.{stage(item)}")
-        )
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from metis_review.manifests import envelopes
@@ -54,11 +53,6 @@ class Statement(pydantic.BaseModel):
     subject: tuple[Subject]
     predicate_type: str = pydantic.Field(alias="predicateType")
     predicate: Predicate
-
-
-def digest_of(value: Any) -> str:
-    """SHA-256 of canonical JSON: how to bind what must stay private, such as sealed labels."""
-    return hashlib.sha256(rfc8785.dumps(value)).hexdigest()
 
 
 def sign_manifest(

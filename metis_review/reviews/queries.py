@@ -31,9 +31,6 @@ class Sitting:
     def blind(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.question_id not in self.initials]
 
-    def slot_for(self, question_id: int) -> Slot | None:
-        return next((slot for slot in self.slots if slot.question_id == question_id), None)
-
 
 def held(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     return Slot.objects.filter(project=actor.project, holder_id=actor.reviewer.user_id, lane=lane)

@@ -51,11 +51,6 @@ class Sample:
             matters[seen.unit.matter].append(seen)
         return list(matters.values())
 
-    def of_matters(self, matters: Collection[Hashable]) -> Self:
-        """A slice that takes matters whole. Choose it without looking at any label."""
-        kept = tuple(seen for seen in self.observations if seen.unit.matter in matters)
-        return replace(self, observations=kept)
-
     def of_cases(self, cases: Collection[Hashable]) -> Self:
         """A slice across matters, such as one field. Choose it without looking at any label."""
         kept = tuple(seen for seen in self.observations if seen.unit.case in cases)

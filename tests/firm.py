@@ -16,7 +16,8 @@ from metis_review.jobs.handlers import HANDLERS
 from metis_review.pages.gate import url_for
 from metis_review.records.actions import import_records
 from metis_review.records.models import Partition, Record
-from metis_review.reports.exports import Selection, export
+from metis_review.reports.export_rows import Selection
+from metis_review.reports.exports import export
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.models import Lane, Question
 from metis_review.reviews.statements import Statement

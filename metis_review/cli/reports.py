@@ -52,7 +52,8 @@ def export(
     """Print JSON Lines, CSV or Excel. Sealed matters are never included."""
     operator = operator_of(project)
     from metis_review.formats.writing import MEDIA_TYPES
-    from metis_review.reports.exports import Selection, export_file
+    from metis_review.reports.export_rows import Selection
+    from metis_review.reports.exports import export_file
     from metis_review.runs.access import access_candidate
 
     ending = output.suffix.lower()[1:] if output else ""

@@ -12,7 +12,8 @@ from metis_review.manifests.key_store import KeyStore
 from metis_review.operations import tables
 from metis_review.operations.backup import back_up
 from metis_review.releases.models import Manifest
-from metis_review.reports.exports import Selection, export_file
+from metis_review.reports.export_rows import Selection
+from metis_review.reports.exports import export_file
 from metis_review.servers.control import Supervisor
 from tests import admitting
 from tests.intake.sending import Sender

@@ -14,7 +14,8 @@ from metis_review.gold.models import MadeBy
 from metis_review.records.actions import import_records
 from metis_review.records.importing import ImportRefusedError
 from metis_review.reports import exports
-from metis_review.reports.exports import EXPORTS, Selection, export_file
+from metis_review.reports.export_rows import Selection
+from metis_review.reports.exports import EXPORTS, export_file
 from metis_review.runs.actions.importing import import_outputs
 from tests.firm import Firm
 from tests.stack import METIS

@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from metis_review.errors import BadInputError
 from metis_review.runs.actions.registering import register
 from metis_review.runs.actions.running import start_run
-from metis_review.runs.forms.machines import FORMS
+from metis_review.runs.forms.candidates import CANDIDATE_FORMS
+from metis_review.runs.forms.judges import JUDGE_FORMS
 from metis_review.runs.models import Attempt, Candidate, Judge, Run, Signal
 from pipeline.candidates import parse_config
 from tests.firm import FIELD, text_of
@@ -36,7 +37,7 @@ def run(firm, **given):
 
 
 @pytest.mark.parametrize(
-    ("kind", "backend"), [(kind, f.backend) for kind, forms in FORMS.items() for f in forms]
+    ("kind", "backend"), [(form.kind, form.backend) for form in CANDIDATE_FORMS + JUDGE_FORMS]
 )
 def test_every_backend_is_registered_in_a_form(firm, kind, backend):
     firm.set_policy(allowed_destinations=["https://agent.example"])

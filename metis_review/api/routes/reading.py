@@ -11,7 +11,8 @@ from metis_review.api.routes import sending
 from metis_review.api.routes.gate import Call, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.formats.writing import MEDIA_TYPES, Format
-from metis_review.reports.exports import EXPORTS, Export, Selection, Window, json_page
+from metis_review.reports.export_rows import Selection, Window
+from metis_review.reports.exports import EXPORTS, Export, json_page
 from metis_review.reports.views.exports import download
 from metis_review.runs.access import access_candidate
 

@@ -8,7 +8,8 @@ from metis_review.accounts.actor import Actor
 from metis_review.formats.writing import MEDIA_TYPES, Format
 from metis_review.pages.forms import Form
 from metis_review.pages.gate import page
-from metis_review.reports.exports import EXPORTS, Selection, export_file
+from metis_review.reports.export_rows import Selection
+from metis_review.reports.exports import EXPORTS, export_file
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate
 from metis_review.runs.models import Candidate

@@ -18,9 +18,10 @@ from metis_review.rules.authority import Action
 from metis_review.runs.access import access_machine, project_runs
 from metis_review.runs.actions.registering import renew
 from metis_review.runs.destinations import is_allowed
-from metis_review.runs.forms.machines import FORMS
+from metis_review.runs.forms.candidates import CANDIDATE_FORMS
+from metis_review.runs.forms.judges import JUDGE_FORMS
 from metis_review.runs.forms.runs import NameFilter
-from metis_review.runs.models import Attempt, Candidate, Machine
+from metis_review.runs.models import Attempt, Candidate, Judge, Machine
 
 # Saved replies are a candidate's answers, and a folder is a place on the server.
 NOT_SHOWN = {"backend", "replies", "ratings", "preferences", "files"}
@@ -72,7 +73,7 @@ def _in_words(value: object) -> str:
 
 @page(Action.RUN, methods=("GET", "POST"))
 def add(request: HttpRequest, actor: Actor, kind: type[Machine]) -> HttpResponse:
-    offered = FORMS[kind]
+    offered = JUDGE_FORMS if kind is Judge else CANDIDATE_FORMS
     chosen = next((f for f in offered if f.backend == request.GET.get("backend")), offered[0])
     form = chosen(actor, request.POST or None, request.FILES or None)
     if form.is_valid():

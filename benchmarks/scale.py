@@ -64,10 +64,10 @@ def api_reads(client):
     token = re.search(r"metis_[\w-]{40,}", client.post("/p/p/tokens/new/", data=form).text)[0]
     client.headers["Authorization"] = f"Bearer {token}"
     paths = client.get("/api/v1/openapi.json").raise_for_status().json()["paths"]
-    addresses = (path.replace("{project}", "p") for path in paths if "get" in paths[path])
+    addresses = (path for path in paths if "get" in paths[path])
     plain = (each for each in addresses if "{" not in each and "exports" not in each)
     return {
-        f"API {each.rpartition('/p/')[2]}": each for each in plain if client.get(each).is_success
+        f"API {each.removeprefix("/api/v1/")}": each for each in plain if client.get(each).is_success
     }
 
 

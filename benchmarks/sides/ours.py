@@ -6,7 +6,7 @@ import re
 
 from more_itertools import chunked
 
-from benchmarks import corpus, growth, projects
+from benchmarks import corpus, exports, growth, projects
 from benchmarks.installation import temporary_installation
 from benchmarks.reviewer import Reviewer, signed_in
 from benchmarks.sides import clock
@@ -42,9 +42,10 @@ def measure():
 
         projects.with_open_questions("large", 1000)
         growth.multiply("large", 100)
-        projects.add_user("large", "paralegal", "paralegal")
+        metis("wait", "--project", "large")
+        projects.add_user("large", "newcomer", "paralegal")
         figures["cycle_100000"] = clock.cycle_ms(
-            Reviewer(signed_in(url, "paralegal"), "large").cycle
+            Reviewer(signed_in(url, "newcomer"), "large").cycle
         )
     return figures
 
@@ -59,13 +60,8 @@ def _get(client, path, expected, times=1, **params):
 
 def _export(url):
     """Theirs is one file of texts with their answers, so ours is the records and the decisions."""
-    projects.with_open_questions("answered", 200)
-    projects.add_user("answered", "exporter", "paralegal")
-    client = signed_in(url, "exporter")
-    reviewer = Reviewer(client, "answered")
-    for _ in range(200):
-        reviewer.cycle()
-    growth.multiply("answered", 53)  # a few still wait for a second opinion
+    exports.answered_items()
+    client = signed_in(url, "developer")
     downloads = [
         _get(client, "/p/answered/exports/", "\n", 10_000, kind=kind, format="jsonl")
         for kind in ("records", "decisions")
@@ -75,8 +71,8 @@ def _export(url):
 
 def _import(url):
     projects.create("imported")
-    projects.add_user("imported", "developer", "developer")
-    client = signed_in(url, "developer")
+    projects.add_user("imported", "importer", "developer")
+    client = signed_in(url, "importer")
     form = {"name": "Benchmark", "scopes": "import_records", "days": 30}
     token = re.search(r"metis_[\w-]{40,}", client.post("/p/imported/tokens/new/", data=form).text)
     headers = {"Authorization": f"Bearer {token[0]}", "Content-Type": "application/json"}
@@ -84,7 +80,7 @@ def _import(url):
 
     for items in chunked(corpus.records(100_000), RECORDS_A_CALL):
         body = json.dumps({"items": items})
-        reply = client.post("/api/v1/projects/imported/records", content=body, headers=headers)
+        reply = client.post("/api/v1/records", content=body, headers=headers)
         if reply.raise_for_status().json()["added"] != len(items):
             raise RuntimeError("The import lost records.")
         total += reply.elapsed.total_seconds()

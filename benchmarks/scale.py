@@ -67,7 +67,9 @@ def api_reads(client):
     addresses = (path for path in paths if "get" in paths[path])
     plain = (each for each in addresses if "{" not in each and "exports" not in each)
     return {
-        f"API {each.removeprefix("/api/v1/")}": each for each in plain if client.get(each).is_success
+        f"API {each.removeprefix('/api/v1/')}": each
+        for each in plain
+        if client.get(each).is_success
     }
 
 

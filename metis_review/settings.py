@@ -95,6 +95,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.cache",
                 "django.templatetags.static",
                 "metis_review.pages.tags",
             ],
@@ -129,10 +130,11 @@ RQ_QUEUES = {
     for name in ("default", "background")
 }
 CACHES = {
+    "template_fragments": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": home.redis_url,
-    }
+    },
 }
 
 AUTH_USER_MODEL = "accounts.User"

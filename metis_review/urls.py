@@ -7,6 +7,7 @@ from metis_review.operations import health
 from metis_review.pages import views
 
 in_project = [
+    path("", include("metis_review.workflows.urls")),  # first, as most requests are reviewers'
     path("", include("metis_review.administration.urls")),
     path("", include("metis_review.api.urls")),
     path("", include("metis_review.intake.urls")),
@@ -25,7 +26,6 @@ in_project = [
     path("", include("metis_review.admission.urls")),
     path("", include("metis_review.releases.urls")),
     path("", include("metis_review.reports.urls")),
-    path("", include("metis_review.workflows.urls")),
 ]
 
 urlpatterns = [

@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser import FLAGS
 
 CROWD_SECONDS = 15
+WARM_UP = 20  # cycles
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 DOWNLOADED = """() => ["navigation", "resource"]
     .flatMap(kind => performance.getEntriesByType(kind))
@@ -36,11 +37,13 @@ def median_seconds(work, times, warm_up=0):
 
 
 def cycle_ms(cycle):
-    return 1000 * median_seconds(cycle, times=100, warm_up=20)
+    return 1000 * median_seconds(cycle, times=100, warm_up=WARM_UP)
 
 
 def cycles_a_second(cycles):
     """Each of `cycles` is one person's, and they all work at once."""
+    with ThreadPoolExecutor(len(cycles)) as pool:
+        list(pool.map(lambda cycle: median_seconds(cycle, WARM_UP), cycles))
     began = time.perf_counter()
 
     def work(cycle):

@@ -7,7 +7,7 @@ import re
 from more_itertools import chunked
 
 from benchmarks import corpus, exports, growth, projects
-from benchmarks.installation import temporary_installation
+from benchmarks.installation import metis, temporary_installation
 from benchmarks.reviewer import Reviewer, signed_in
 from benchmarks.sides import clock
 from metis_review.home import Home
@@ -19,7 +19,7 @@ RECORDS_A_CALL = 4000
 def measure():
     os.environ["METIS_WEB_PROCESSES"] = "2"  # as many as theirs
     figures = clock.Figures()
-    with temporary_installation() as metis:
+    with temporary_installation():
         url = Home.current().url
         projects.with_open_questions("small", 10_000)
         for name in PEOPLE:
@@ -61,6 +61,7 @@ def _get(client, path, expected, times=1, **params):
 def _export(url):
     """Theirs is one file of texts with their answers, so ours is the records and the decisions."""
     exports.answered_items()
+    metis("wait", "--project", "answered")
     client = signed_in(url, "developer")
     downloads = [
         _get(client, "/p/answered/exports/", "\n", 10_000, kind=kind, format="jsonl")

@@ -1,8 +1,8 @@
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 
-from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import Membership, Project, User
+from metis_review.accounts.actor import Actor, newest_salt
+from metis_review.accounts.models import Membership, Project, User, Version
 from metis_review.database.prepared import prepared
 from metis_review.errors import BadInputError
 from metis_review.rules.authority import Role
@@ -11,14 +11,20 @@ from metis_review.rules.authority import Role
 def access_project(user_id: int, slug: str) -> Actor:
     """To anyone but an active member, a project does not exist."""
     for member in _membership(user_id=user_id, slug=slug):
-        return Actor.person(member)
+        actor = Actor.person(member)
+        for kind in Version.__subclasses__():
+            if salt := getattr(member, kind.__name__):
+                actor.in_force(kind, salt)
+        return actor
     raise Http404
 
 
 @prepared
 def _membership(*, user_id: int, slug: str) -> QuerySet[Membership]:
     active = Membership.objects.select_related("project").filter(active=True)
-    return active.filter(user_id=user_id, project__slug=slug)
+    kinds = Version.__subclasses__()
+    salts = {kind.__name__: Subquery(newest_salt(kind, OuterRef("project_id"))) for kind in kinds}
+    return active.filter(user_id=user_id, project__slug=slug).annotate(**salts)
 
 
 def may_found_projects(user: User) -> bool:

@@ -28,16 +28,21 @@ V = TypeVar("V", bound=Version)
 MACHINE_GRANTS = [Grant(action=action, person=0) for action in Action if action not in JUDGING]
 
 
-@prepared
-def _newest(kind: type[Version], *, project_id: int) -> QuerySet[Any, tuple[int, UUID]]:
+def newest_salt(kind: type[Version], project_id: Any) -> QuerySet[Any, tuple[UUID]]:
+    """The salt names a version even across a restore, which may reuse its id."""
     versions = kind._default_manager.filter(project_id=project_id).order_by("-number")
-    return versions.values_list("pk", "salt")[:1]
+    return versions.values_list("salt")[:1]
+
+
+@prepared
+def _newest(kind: type[Version], *, project_id: int) -> QuerySet[Any, tuple[UUID]]:
+    return newest_salt(kind, project_id)
 
 
 @lru_cache(maxsize=64)
-def _version(kind: type[Version], pk: int, salt: UUID) -> Any:
+def _version(kind: type[Version], project_id: int, salt: UUID) -> Any:
     """A version never changes, so a process parses it once."""
-    return kind._default_manager.get(pk=pk, salt=salt)
+    return kind._default_manager.get(project_id=project_id, salt=salt)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +99,12 @@ class Actor:
             raise NotAllowedError("Only a person who has signed in can do that.")
         return self.member
 
-    def in_force(self, kind: type[V]) -> V:
+    def in_force(self, kind: type[V], salt: UUID | None = None) -> V:
+        """Whoever has just read the newest version's salt can save a query by giving it."""
+
         def load() -> V:
-            (newest,) = _newest(kind, project_id=self.project_id)
-            return cast(V, _version(kind, *newest))
+            newest = salt or _newest(kind, project_id=self.project_id)[0][0]
+            return cast(V, _version(kind, self.project_id, newest))
 
         return self.remember(kind, load)
 

@@ -21,7 +21,7 @@ from metis_review.records.models import Record
 from metis_review.runs.execution import execute
 from metis_review.runs.models import Attempt, Run
 from metis_review.stats.bootstrap import spread_across_matters
-from metis_review.stats.estimates import estimate, weighted_rate
+from metis_review.stats.estimates import estimate, failing_matters, weighted_rate
 from metis_review.work.locks import key_for, try_lock
 from pipeline.tags import Severity
 from pipeline.validators import validate
@@ -94,6 +94,7 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
         c.drawn.label for c in comparison.candidate if c.drawn.unit in chosen and c.drawn.label
     ]
     spread = spread_across_matters(comparison.sample)
+    own = comparison.own_loss(comparison.candidate)
     versions = zip(admission.versions, (comparison.candidate, comparison.incumbent), strict=False)
     return {
         "estimate": asdict(estimate(comparison.sample, alpha, record_cap=cap)),
@@ -102,6 +103,7 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
             | {"estimate": asdict(estimate(sample, alpha, record_cap=cap))}
             for part, sample in comparison.slices()
         ],
+        "failing": None if own.design.undrawn else asdict(failing_matters(own, alpha)),
         "spread": spread._asdict() if spread else None,
         "versions": [
             {

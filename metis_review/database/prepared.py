@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import sql
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 from psycopg.sql import quote
@@ -26,6 +26,7 @@ P = ParamSpec("P")
 Row = TypeVar("Row")
 
 SHAPES_KEPT = 256  # for each function; most have one for each reviewer
+PLANS_KEPT = 1000
 
 
 class Change(NamedTuple):
@@ -47,21 +48,31 @@ def prepared_change(build: Callable[P, Change]) -> Callable[P, int]:
 
 def insert(*rows: models.Model) -> None:
     """Saves new rows."""
+    database = connections[DEFAULT_DB_ALIAS]  # each use of the `connection` proxy looks it up
     for row in rows:
         fields, statement = _insertion(type(row))
-        values = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
+        values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in fields]
         row.pk = execute(statement, values).fetchone()[0]
-        row._state.adding, row._state.db = False, connection.alias
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def execute(statement: str, values: Sequence[Any]) -> Any:
     """Django's own cursor binds values in the client, so PostgreSQL would plan it every time."""
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    cursor = wrap(psycopg.Cursor(connection.connection))  # type: ignore[arg-type]
-    cursor.execute(statement, values)
-    return cursor.cursor
+    database = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    if database.connection is None:
+        database.ensure_connection()
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
+    cursor, statement = _cursor_for(database.connection, statement)
+    wrap(cursor).execute(statement, values)
+    return cursor
+
+
+@lru_cache(PLANS_KEPT)
+def _cursor_for(link: psycopg.Connection[Any], statement: str) -> tuple[Any, str]:
+    """A cursor that is given the very same string again keeps its adapters."""
+    link.prepared_max = PLANS_KEPT
+    return psycopg.Cursor(link), statement
 
 
 @models.Field.register_lookup

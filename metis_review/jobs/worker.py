@@ -14,6 +14,7 @@ from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
 from metis_review.escalations.actions.waking import wake
+from metis_review.jobs import pacing
 from metis_review.jobs.handlers import HANDLERS, LENGTHY, PERIODIC
 from metis_review.priorities.actions import owe_reorderings
 from metis_review.trials.actions import owe_trial_passes
@@ -26,6 +27,10 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2
 PERIODIC_SECONDS = 60
+# Work that follows whatever reviewers do, with the chore that finds where it is owed.
+PASSES = {"escalate": wake, "reorder": owe_reorderings, "conduct_trial": owe_trial_passes}
+
+_handlers = HANDLERS | {kind: pacing.timed(kind, HANDLERS[kind]) for kind in PASSES}
 
 
 class Worker(SimpleWorker):
@@ -38,10 +43,14 @@ class Worker(SimpleWorker):
 
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
-    chores = dict.fromkeys((sweep, wake, owe_reorderings, owe_trial_passes), SWEEP_SECONDS)
-    slower = {heartbeats.beat: heartbeats.BEAT_SECONDS, _run_periodic: PERIODIC_SECONDS}
-    for task, seconds in (chores | slower).items():
-        threading.Thread(target=_repeat, args=[task, seconds], daemon=True).start()
+    chores = [
+        (sweep, SWEEP_SECONDS),
+        (heartbeats.beat, heartbeats.BEAT_SECONDS),
+        (_run_periodic, PERIODIC_SECONDS),
+        *((partial(pacing.when_rested, kind, owe), SWEEP_SECONDS) for kind, owe in PASSES.items()),
+    ]
+    for chore in chores:
+        threading.Thread(target=_repeat, args=chore, daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
     # RQ's worker quits if Redis goes away during a job. Another takes its place.
     with suppress(StopRequested):
@@ -60,7 +69,7 @@ def work() -> None:
 
 
 def perform_job(row_id: int) -> None:
-    what, do = f"Owed work {row_id}", partial(perform, row_id, HANDLERS)
+    what, do = f"Owed work {row_id}", partial(perform, row_id, _handlers)
 
     def here_or_in_a_lane() -> None:
         if OwedWork.objects.filter(pk=row_id, kind__in=LENGTHY).exists():
@@ -82,7 +91,7 @@ def _run_periodic() -> None:
 
 def _repeat(task: Callable[[], object], seconds: float) -> None:
     while True:
-        _guarded(task.__name__, task)
+        _guarded("A chore", task)
         time.sleep(seconds)
 
 

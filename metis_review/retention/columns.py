@@ -65,6 +65,7 @@ OF_A_MATTER = {
     "records.wallchange": Table("reason"),
     "retention.retentionchange": Table("reason"),
     "reviews.draft": DELETED,
+    "reviews.embargo": Table("field"),
     "reviews.exposure": Table("field"),
     "reviews.judgment": Table(
         "field duty role decides_up_to response",

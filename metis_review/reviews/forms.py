@@ -51,6 +51,12 @@ class JudgmentForm(forms.Form):
     expires_on = day()
     tags = Several(required=False)
 
+    def __init__(self, typed: Typed) -> None:
+        # Nothing alters these fields, and copying them would take longer than reading them.
+        shared, self.base_fields = self.base_fields, {}  # type: ignore[misc]
+        super().__init__(MultiValueDict(typed))
+        self.fields = shared
+
     def clean(self) -> None:
         given = self.cleaned_data
         if given.get("expires_on") and given["expires_on"] <= timezone.localdate():
@@ -61,7 +67,7 @@ class JudgmentForm(forms.Form):
 
 
 def statement_from(typed: Typed, field: Field) -> Statement:
-    form = JudgmentForm(MultiValueDict(typed))
+    form = JudgmentForm(typed)
     if not form.is_valid():
         raise BadInputError(" ".join(str(e) for errors in form.errors.values() for e in errors))
     given = form.cleaned_data

@@ -150,7 +150,7 @@ class Stage(models.TextChoices):
 
 
 class Judgment(OnCase, Attested):
-    question = models.ForeignKey(Question, models.PROTECT, related_name="judgments")
+    question = models.ForeignKey(Question, models.PROTECT, related_name="judgments", db_index=False)
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     stage = models.TextField(choices=Stage)
     initial = models.ForeignKey("self", models.PROTECT, related_name="+", null=True, db_index=False)
@@ -201,7 +201,10 @@ class Judgment(OnCase, Attested):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "reviewer", "created_at"], name="judgments_by_reviewer")
+            models.Index(fields=["question", "reviewer"], name="judgments_by_question"),
+            models.Index(
+                fields=["project", "reviewer", "created_at"], name="judgments_by_reviewer"
+            ),
         ]
 
     @property

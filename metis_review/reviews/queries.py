@@ -43,7 +43,7 @@ def sitting(actor: Actor, lane: Lane, field_order: Iterable[str]) -> Sitting:
     slots = [slot for slot in mine if actor.may(Action(slot.duty), slot.question.scope)]
     slots.sort(key=lambda slot: (slot.record_id, order[slot.field]))
     duties = {slot.question_id: slot.duty for slot in slots}
-    locked = _initials(actor, question_ids=list(duties)) if duties else []
+    locked = _initials(me=actor.reviewer.user_id, question_ids=list(duties)) if duties else []
     return Sitting(slots, {j.question_id: j for j in locked if j.duty == duties[j.question_id]})
 
 
@@ -53,8 +53,8 @@ def _held_with_scope(actor: Actor, lane: Lane) -> QuerySet[Slot]:
 
 
 @prepared
-def _initials(actor: Actor, *, question_ids: list[int]) -> QuerySet[Judgment]:
-    mine = Judgment.objects.filter(reviewer_id=actor.user_id, stage=Stage.INITIAL)
+def _initials(*, me: int, question_ids: list[int]) -> QuerySet[Judgment]:
+    mine = Judgment.objects.filter(reviewer_id=me, stage=Stage.INITIAL)
     return mine.filter(question__one_of=question_ids)
 
 
@@ -85,14 +85,14 @@ def is_asked_again(**such_that: str) -> Exists:
 
 
 def drafts(actor: Actor, question_ids: Iterable[int], stage: Stage) -> dict[int, Typed]:
-    return dict(_drafts(actor, stage, question_ids=list(question_ids)))
+    return dict(_drafts(stage, me=actor.reviewer.user_id, question_ids=list(question_ids)))
 
 
 @prepared
 def _drafts(
-    actor: Actor, stage: Stage, *, question_ids: list[int]
+    stage: Stage, *, me: int, question_ids: list[int]
 ) -> QuerySet[Draft, tuple[int, Typed]]:
-    mine = Draft.objects.filter(reviewer_id=actor.user_id, stage=stage)
+    mine = Draft.objects.filter(reviewer_id=me, stage=stage)
     return mine.filter(question__one_of=question_ids).values_list("question_id", "content")
 
 
@@ -122,12 +122,12 @@ def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Any, tuple[Any,
     return queued.union(drawn, all=True)
 
 
-def count_waiting(actor: Actor, lane: Lane, among: Q = routing.ANY) -> int:
-    """What this person holds or would be offered. Counting stops at MOST_COUNTED."""
-    offered = len(take(MOST_COUNTED, routing.offers(actor, lane, among, MOST_COUNTED)))
-    if offered == MOST_COUNTED:
-        return offered
-    return min(MOST_COUNTED, offered + len(_leased(actor, lane, among)))
+def count_waiting(
+    actor: Actor, lane: Lane, among: Q = routing.ANY, most: int = MOST_COUNTED
+) -> int:
+    """What this person holds or would be offered. Counting stops at `most`."""
+    offered = len(take(most, routing.offers(actor, lane, among, most)))
+    return offered if offered == most else min(most, offered + len(_leased(actor, lane, among)))
 
 
 @prepared

@@ -7,17 +7,18 @@ from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
 from metis_review.accounts.queries import team
+from metis_review.database.lookups import none_of
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
-from metis_review.reviews.access import answers_closed
+from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.models import LANES, Exposure, Judgment, Lane, Postponement, Slot, Stage
 from metis_review.rules.authority import Action, Grant, grant_for, grants_held
 from metis_review.rules.settlement import Response
@@ -66,7 +67,7 @@ def answerable(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     return visible(actor, Slot.objects.all()).filter(
         within_authority(actor.grants, lane),
         mine if _set_aside(actor.reviewer, lane) else mine | Q(reserved_for=None),
-        ~Exists(finals),
+        none_of(finals),
         lane=lane,
     )
 
@@ -80,7 +81,7 @@ def free(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     postponed = Postponement.objects.filter(
         question=OuterRef("question"), reviewer_id=actor.user_id, until__gt=Now()
     )
-    slots = answerable(actor, lane).filter(UNHELD).exclude(Exists(postponed))
+    slots = answerable(actor, lane).filter(UNHELD, none_of(postponed))
     return slots.order_by("-rank", "id")
 
 
@@ -99,7 +100,8 @@ def offers_on(actor: Actor, lane: Lane, among: Q, record_id: int) -> list[Offer]
 
 
 def _free_among(actor: Actor, lane: Lane, among: Q) -> QuerySet[Slot, Any]:
-    slots = free(actor, lane).filter(among).annotate(blind=answers_closed(actor))
+    seen = Exposure.objects.filter(person_id=actor.user_id, **THIS_CASE)
+    slots = free(actor, lane).filter(among).annotate(blind=none_of(seen))
     return slots.values_list(*Offer._fields)
 
 

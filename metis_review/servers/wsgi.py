@@ -1,16 +1,22 @@
 """The application, as loaded by the web server's worker process."""
 
+import gc
 import multiprocessing
 import os
+import sys
 import threading
 from multiprocessing.process import BaseProcess
 
 from metis_review.logs import log_uncaught_errors
-from metis_review.wsgi import application
+from metis_review.servers.turns import TakingTurns
+from metis_review.wsgi import application as django
 
-__all__ = ["application"]
+application = TakingTurns(django)
 
 log_uncaught_errors()
+# Or each query of a short request would wait 5 ms for a thread that is writing an export.
+sys.setswitchinterval(0.0005)
+gc.set_threshold(20_000)  # a request frees nearly all that it makes, without the collector
 
 
 def _exit_with(parent: BaseProcess) -> None:

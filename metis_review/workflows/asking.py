@@ -55,7 +55,7 @@ def request_review(actor: Actor, record: Record, field: str, reason: str) -> Non
 
 def ask_again(actor: Actor, gold_ids: Collection[int], **stakes: Any) -> None:
     """Opens a required question on each version that is still its case's newest."""
-    versions = current_gold(actor).filter(pk__in=gold_ids).select_related("decision")
+    versions = current_gold(actor).filter(pk__in=gold_ids).select_related("decision").order_by("id")
     files = CaseFiles(actor, {version.record_id for version in versions})
     asks = [
         files.ask(version.case_key, required=True, **_as_decided(version), **stakes)

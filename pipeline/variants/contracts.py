@@ -57,11 +57,3 @@ def expected(field: Field, effect: Effect, parent: Collection[str]) -> tuple[str
         case Effect.DIFFERS if parent and field.is_choice:
             return tuple(label for label in field.labels if not field.allows(parent, label)) or None
     return None
-
-
-def keeps_contract(
-    field: Field, effect: Effect | str, parent: Collection[str], answer: str
-) -> bool | None:
-    """`parent` is the parent's gold, or the same agent's answer to it. None: it cannot be told."""
-    allowed = expected(field, Effect(effect), parent)
-    return field.allows(allowed, answer) if allowed and answer else None

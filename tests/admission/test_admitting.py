@@ -249,3 +249,14 @@ def test_time_on_a_sealed_question_comes_out_of_the_week_and_into_the_teams_figu
     assert minutes_left(firm.actor("paralegal")) == before - 3
     rows = team.reviewers(firm.actor("admin"), week_start())
     assert [(row.minutes, row.minutes_this_week) for row in rows if row.minutes] == [(3, 3)]
+
+
+@pytest.mark.usefixtures("planned")
+def test_no_failing_matter_still_leaves_the_exact_bound_on_their_share(firm):
+    admission = commit(firm)
+    label_sealed(firm, admission.batch, cases(answer_sealed(firm, admission)))
+
+    failing = check(firm).scorings[0].content["failing"]
+
+    assert (failing["worst"], failing["matters"]) == (0, MATTERS)
+    assert failing["upper"] == pytest.approx(1 - failing["alpha"] ** (1 / MATTERS))

@@ -47,7 +47,7 @@ def take_snapshot(attorney, name):
 
 
 def expect_scores(page, right, wrong):
-    cells = page.locator("#scores tbody").first.locator("td")
+    cells = page.locator("#figures tbody").first.locator("td")
     expect(cells).to_have_text([right, wrong, "0", "0", "0", "0", "3"], timeout=30_000)
 
 

@@ -360,6 +360,7 @@ class Migration(migrations.Migration):
                 (
                     "question",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="judgments",
                         to="reviews.question",
@@ -652,6 +653,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("question", "reviewer"), name="postponed_once"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["question", "reviewer"], name="judgments_by_question"),
         ),
         migrations.AddIndex(
             model_name="judgment",

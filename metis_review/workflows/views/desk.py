@@ -14,6 +14,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.gold.models import GoldVersion
 from metis_review.pages.forms import filters
 from metis_review.pages.gate import go_to, is_htmx, url_for
+from metis_review.records.models import Record
 from metis_review.records.typesetting import typeset
 from metis_review.releases.attention import labelling_steps
 from metis_review.reviews import queries
@@ -29,6 +30,7 @@ from metis_review.rules.authority import Action
 from metis_review.workflows.reveal import reveal
 from metis_review.workflows.reviewing import Result
 
+MOST_LEFT = 20
 NEXT = {
     Action.VERIFY: "Saved. It goes to another reviewer",
     Action.APPLY_RULE: "Saved. It goes to another reviewer",
@@ -54,7 +56,7 @@ class Desk:
 
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
-        return cls(filters(DeskForm(request.GET)))
+        return cls(filters(DeskForm(request.GET)) if request.GET else {})
 
     @property
     def lane(self) -> Lane:
@@ -77,6 +79,7 @@ def show(
     wanted: int = 0,
     notice: str = "",
     error: str = "",
+    loaded: Record | None = None,
 ) -> HttpResponse:
     desk = Desk.of(request)
     sitting = leasing.sit(actor, desk.lane, among=desk.among, overtime="overtime" in desk.query)
@@ -85,7 +88,11 @@ def show(
     # Every question on the record is answered blind before any is revealed.
     steps = sitting.blind or sitting.slots
     slot = next((slot for slot in steps if slot.question_id == wanted), steps[0])
-    question = access_question(actor, slot.question_id)  # this time with the record's text
+    question = slot.question  # it came without the record's text
+    if loaded and loaded.pk == slot.record_id:
+        question.record = loaded
+    else:
+        question = access_question(actor, question.pk)
     initial = sitting.initials.get(question.pk)
     stage = Stage.FINAL if initial else Stage.INITIAL
     typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {})
@@ -96,7 +103,8 @@ def show(
         context["question"] = blind_question(actor, question, Action(slot.duty), typed)
     if not is_htmx(request) or request.POST.get("record") != str(question.record_id):
         context["record"] = typeset(question.record, around=question.opens_at)
-        context["left"] = queries.count_waiting(actor, desk.lane)
+        context["left"] = queries.count_waiting(actor, desk.lane, most=MOST_LEFT)
+        context["most_left"] = MOST_LEFT
     return render(
         request, "review/_step.html" if is_htmx(request) else "review/screen.html", context
     )

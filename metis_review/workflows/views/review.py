@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.pages.gate import is_htmx, page, url_for
+from metis_review.records.models import Record
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
@@ -77,14 +78,16 @@ def _send(
     except NotAllowedError as error:
         problem = f"Your answer was not accepted, and your draft is kept. {error}"
     else:
-        return _next(request, actor, notice=describe(result))
+        return _next(request, actor, notice=describe(result), loaded=question.record)
     _keep_draft(request, actor, question, stage)
     return show(request, actor, wanted=question.pk, error=problem)
 
 
-def _next(request: HttpRequest, actor: Actor, notice: str) -> HttpResponse:
+def _next(
+    request: HttpRequest, actor: Actor, notice: str, loaded: Record | None = None
+) -> HttpResponse:
     if is_htmx(request):
-        return show(request, actor, notice=notice)
+        return show(request, actor, notice=notice, loaded=loaded)
     messages.success(request, notice)
     return redirect(url_for(actor, "review", **Desk.of(request).query))
 

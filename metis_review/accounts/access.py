@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404
 
@@ -12,17 +14,22 @@ def access_project(user_id: int, slug: str) -> Actor:
     """To anyone but an active member, a project does not exist."""
     for member in _membership(user_id=user_id, slug=slug):
         actor = Actor.person(member)
-        for kind in Version.__subclasses__():
+        for kind in _versioned():
             if salt := getattr(member, kind.__name__):
                 actor.in_force(kind, salt)
         return actor
     raise Http404
 
 
+def _versioned() -> list[Any]:
+    """The matrix, the policy and the rubric. Nearly every request needs all three."""
+    return Version.__subclasses__()
+
+
 @prepared
 def _membership(*, user_id: int, slug: str) -> QuerySet[Membership]:
     active = Membership.objects.select_related("project").filter(active=True)
-    kinds = Version.__subclasses__()
+    kinds = _versioned()
     salts = {kind.__name__: Subquery(newest_salt(kind, OuterRef("project_id"))) for kind in kinds}
     return active.filter(user_id=user_id, project__slug=slug).annotate(**salts)
 

@@ -28,7 +28,11 @@ logger = logging.getLogger(__name__)
 SWEEP_SECONDS = 2
 PERIODIC_SECONDS = 60
 # Work that follows whatever reviewers do, with the chore that finds where it is owed.
-PASSES = {"escalate": wake, "reorder": owe_reorderings, "conduct_trial": owe_trial_passes}
+PASSES: dict[str, Callable[[], object]] = {
+    "escalate": wake,
+    "reorder": owe_reorderings,
+    "conduct_trial": owe_trial_passes,
+}
 
 _handlers = HANDLERS | {kind: pacing.timed(kind, HANDLERS[kind]) for kind in PASSES}
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import ChainMap
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -34,7 +35,7 @@ PASSES: dict[str, Callable[[], object]] = {
     "conduct_trial": owe_trial_passes,
 }
 
-_handlers = HANDLERS | {kind: pacing.timed(kind, HANDLERS[kind]) for kind in PASSES}
+_handlers = ChainMap({kind: pacing.timed(kind, HANDLERS[kind]) for kind in PASSES}, HANDLERS)
 
 
 class Worker(SimpleWorker):

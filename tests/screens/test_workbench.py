@@ -76,6 +76,7 @@ def apply_the_rule(paralegal, firm, cases):
     follow(paralegal, "Apply the rule")
     expect(paralegal.get_by_text(RULE).first).to_be_visible()
     expect(paralegal.locator(".listed")).to_have_count(cases)
+    expect(paralegal.locator(".listed").first).to_be_focused()  # once its keys work
     for case in paralegal.locator(".listed").all():
         case.focus()
         paralegal.keyboard.press("3")

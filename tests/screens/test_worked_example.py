@@ -80,7 +80,7 @@ def test_the_worked_example_from_the_paraphrase_to_a_repair_that_cannot_be_relea
     paralegal = firm.sign_in(new_page(), "paralegal-2")  # the first has seen the machine's answer
     paralegal.goto(firm.url("batches"))
     paralegal.get_by_role("link", name="Apply the rule").click()
-    paralegal.locator("[data-question]").first.focus()
+    expect(paralegal.locator(".listed").first).to_be_focused()  # once its keys work
     for key in ("3", "a", "Control+Enter"):
         paralegal.keyboard.press(key)
     expect(paralegal.get_by_text("Saved 1 answer")).to_be_visible()

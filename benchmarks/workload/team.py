@@ -8,6 +8,7 @@ from benchmarks.workload.world import MISTAKES
 from metis_review.admission import queries as admitted
 from metis_review.admission.actions import admitting, batching, exchanging
 from metis_review.admission.terms import Terms
+from metis_review.audits.queries import progress
 from metis_review.escalations.actions.directing import propose_repair
 from metis_review.escalations.exports import needed_records
 from metis_review.escalations.queries import latest_inquiries
@@ -43,7 +44,7 @@ class Team:
         ]
         self.reviewers = [*self.paralegals, self.attorney]
         self.developer, self.second_developer = map(self.firm.actor, ("developer", "developer-2"))
-        self.versions, self.nomination = [], None
+        self.versions, self.nomination, self.uncommitted = [], None, None
         contracts = list(world.contracts.values())
         self.development = contracts[SEALED:]
         self.firm.add_records(*(c.line for c in contracts[:SEALED]), partition=Partition.SEALED)
@@ -88,8 +89,13 @@ class Team:
     def move_the_release_on(self):
         if self.nomination is None:
             if verdict(self.gates()) is Result.PASS:
-                self._commit_a_batch()
+                self._have_a_batch_labelled()
             return
+        if self.uncommitted:
+            labelled = progress(self.uncommitted.labelling)
+            if labelled.settled < labelled.asked:
+                return
+            self._commit_the_batch()
         self.gates()
         check = ReleaseCheck(self.firm.operator, self.nomination)
         if check.may_be_signed:
@@ -115,15 +121,21 @@ class Team:
         person.get_up()
         return done > 0
 
-    def _commit_a_batch(self):
+    def _have_a_batch_labelled(self):
+        """Before its commitment: once the custodian carries answers, they are no longer blind."""
         draft, custodian = planning.draft_plan(self.developer, Terms()), self.paralegals[1].actor
         planning.register_plan(self.attorney.actor, draft.digest)
         self.attorney.spent["admission"] += RELEASE_MINUTES
         self.nomination = planning.nominate(self.developer, self.versions[-1])
         batch = batching.form_batch(custodian, draft.terms.matters, "Simulated: nobody has.")
-        batching.assign(custodian, batch, [person.member.user_id for person in self.reviewers])
+        everyone = [person.member.user_id for person in self.reviewers]
+        batching.assign(custodian, batch, everyone, ask_now=True)
         for person in self.reviewers:
             person.has_a_batch = True
+        self.uncommitted = batch
+
+    def _commit_the_batch(self):
+        custodian, batch, self.uncommitted = self.paralegals[1].actor, self.uncommitted, None
         admission = admitting.commit(custodian, batch, self.nomination)
         keys = [row["id"] for row in exchanging.export_inputs(custodian, admission)]
         for version in admission.versions:

@@ -97,6 +97,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.cache",
                 "django.templatetags.static",
+                "metis_review.pages.tables",
                 "metis_review.pages.tags",
             ],
             "context_processors": [

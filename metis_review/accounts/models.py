@@ -79,7 +79,7 @@ class Membership(models.Model):
     active = models.BooleanField(default=True)
     deactivated_at = models.DateTimeField(null=True)  # the last time; older tokens stay dead
     weekly_minutes = models.PositiveIntegerField(default=0)
-    in_trial = models.BooleanField(default=False)  # so offered only what is reserved for them
+    in_trial = models.BooleanField(default=False)  # so recused from its matters
 
     class Meta:
         constraints = [

@@ -7,7 +7,7 @@ from django.db.models import Q
 from metis_review.accounts.models import AuthorityVersion, Project, User
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested, InsertOnly
-from metis_review.records.models import OnCase
+from metis_review.records.models import InMatter, OnCase
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rules.authority import Action, Scope
 from metis_review.rules.settlement import Response
@@ -241,6 +241,19 @@ class Embargo(OnCase):
     class Meta:
         constraints = [HiddenWhenSealed()]
         indexes = [models.Index(fields=["record", "field"], name="embargoes_by_case")]
+
+
+class Recusal(InMatter):
+    """While they serve in a trial, this person is not offered the matter's ordinary questions."""
+
+    person = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    below_rank = models.IntegerField()  # slots of this rank or more are still offered
+
+    class Meta:
+        constraints = [
+            HiddenWhenSealed(),
+            models.UniqueConstraint(fields=["person", "matter"], name="recused_once"),
+        ]
 
 
 class DrawnTime(InsertOnly):

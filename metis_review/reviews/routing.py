@@ -19,7 +19,16 @@ from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
 from metis_review.reviews.access import THIS_CASE
-from metis_review.reviews.models import LANES, Exposure, Judgment, Lane, Postponement, Slot, Stage
+from metis_review.reviews.models import (
+    LANES,
+    Exposure,
+    Judgment,
+    Lane,
+    Postponement,
+    Recusal,
+    Slot,
+    Stage,
+)
 from metis_review.rules.authority import Action, Grant, grant_for, grants_held
 from metis_review.rules.settlement import Response
 from pipeline.tags import Severity
@@ -63,16 +72,19 @@ def answerable(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     finals = Judgment.objects.filter(question=OuterRef("question"), reviewer=me, stage=Stage.FINAL)
     if lane in (Lane.ADJUDICATION, Lane.BOUNDARY):
         finals = finals.filter(response=Response.OUT_OF_SCOPE)
-    mine = Q(reserved_for=me)
+    open_to_all = Q(reserved_for=None)
+    if _may_be_recused(actor.reviewer, lane):
+        recusals = Recusal.objects.filter(person=me, matter=OuterRef("matter"))
+        open_to_all &= none_of(recusals.filter(below_rank__gt=OuterRef("rank")))
     return visible(actor, Slot.objects.all()).filter(
         within_authority(actor.grants, lane),
-        mine if _set_aside(actor.reviewer, lane) else mine | Q(reserved_for=None),
+        Q(reserved_for=me) | open_to_all,
         none_of(finals),
         lane=lane,
     )
 
 
-def _set_aside(member: Membership, lane: str) -> bool:
+def _may_be_recused(member: Membership, lane: str) -> bool:
     return member.in_trial and lane == Lane.REVIEW
 
 
@@ -145,6 +157,7 @@ class Roster:
     walls: set[tuple[int, int]]
     exposed: set[tuple[int, int, str]]
     responses: dict[tuple[int, int], list[str]]
+    recused_below: dict[tuple[int, int], int]
 
     @classmethod
     def load(cls, slots: Sequence[Slot], grants: dict[Membership, list[Grant]]) -> Self:
@@ -152,6 +165,10 @@ class Roster:
         exposures = Exposure.objects.filter(record_id__in={slot.record_id for slot in slots})
         finals = Judgment.objects.filter(
             question_id__in={slot.question_id for slot in slots}, stage=Stage.FINAL
+        )
+        recusals = Recusal.objects.filter(
+            person__in=[member.user_id for member in grants if member.in_trial],
+            matter__in={slot.matter_id for slot in slots},
         )
         responses = defaultdict(list)
         for person, question, response in finals.values_list("reviewer", "question", "response"):
@@ -161,6 +178,7 @@ class Roster:
             set(walls.values_list("member__user_id", "matter_id")),
             set(exposures.values_list("person_id", "record_id", "field")),
             responses,
+            {(each.person_id, each.matter_id): each.below_rank for each in recusals},
         )
 
     def able_to_answer(self, slot: Slot) -> list[Membership]:
@@ -170,7 +188,7 @@ class Roster:
             for member, grants in self.grants.items()
             if grant_for(grants, Action(slot.duty), scope)
             and slot.reserved_for_id in (None, member.user_id)
-            and (slot.reserved_for_id or not _set_aside(member, slot.lane))
+            and (slot.reserved_for_id or not self._is_recused(member, slot))
             and (member.user_id, slot.matter_id) not in self.walls
             and not self._has_had_their_say(member, slot)
         ]
@@ -181,6 +199,10 @@ class Roster:
         blind = [m for m in able if (m.user_id, *slot.case_key) not in self.exposed]
         no_party = [m for m in able if not self.responses.get((m.user_id, slot.question_id))]
         return blind or no_party or able
+
+    def _is_recused(self, member: Membership, slot: Slot) -> bool:
+        below = self.recused_below.get((member.user_id, slot.matter_id))
+        return _may_be_recused(member, slot.lane) and below is not None and slot.rank < below
 
     def _has_had_their_say(self, member: Membership, slot: Slot) -> bool:
         said = self.responses.get((member.user_id, slot.question_id), [])

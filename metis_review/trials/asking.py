@@ -11,6 +11,7 @@ from django.db.models.functions import Now
 
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
+from metis_review.gold.models import GoldVersion
 from metis_review.ledger.recording import action
 from metis_review.records.importing import owe_examination
 from metis_review.records.models import Wall
@@ -107,8 +108,10 @@ def _turns(actor: Actor, reviewers: Collection[int], asked: QuerySet[TrialCase])
 
 
 def _not_to_be_asked(actor: Actor, cases: Sequence[TrialCase]) -> set[int]:
-    """The places of those already asked, or that the ordinary queue or a wall has a claim on."""
-    claimed, fields = _claimed({case.record_id for case in cases}), field_names(actor)
+    """The places of those already asked or decided, or that the ordinary queue or a wall claims."""
+    record_ids, fields = {case.record_id for case in cases}, field_names(actor)
+    decided = GoldVersion.objects.filter(record_id__in=record_ids).values_list("record", "field")
+    claimed = _claimed(record_ids).union(decided)
     walls = Wall.objects.filter(member__project=actor.project, member__in_trial=True)
     walled = set(walls.values_list("matter_id", flat=True))
     return {

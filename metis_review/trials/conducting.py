@@ -1,6 +1,6 @@
 """One pass of a trial on the worker: it goes as far as people's answers allow."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from more_itertools import map_reduce
@@ -12,7 +12,8 @@ from metis_review.audits.models import DrawnCase
 from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
-from metis_review.reviews.models import UNTIL_THE_TRIAL_ENDS, Question
+from metis_review.reviews.models import UNTIL_THE_TRIAL_ENDS, Question, Recusal, Slot
+from metis_review.reviews.routing import ABOVE_ALL_RANKS
 from metis_review.stats import drawing
 from metis_review.trials import queries
 from metis_review.trials.actions import abandon_trial
@@ -45,9 +46,31 @@ def _begin_review(
     if progress.stage == Stage.ASSIGNING:
         assignment.save()
         TrialCase.objects.bulk_create(cases, batch_size=1000)
+        _recuse(trial, {case.matter_id for case in cases})
         progress.stage = Stage.REVIEWING
         progress.save()
         record(actor, "trial.assigned", trial, [assignment], cases=len(cases))
+
+
+def _recuse(trial: Trial, matter_ids: Collection[int]) -> None:
+    """The panel must stay blind to them. An arm's reviewers still answer what is required."""
+    recusals = (
+        Recusal(
+            project_id=trial.project_id,
+            matter_id=matter_id,
+            person_id=person,
+            below_rank=ABOVE_ALL_RANKS if person in trial.protocol.panel else Slot.REQUIRED,
+        )
+        for person in trial.protocol.people
+        for matter_id in matter_ids
+    )
+    Recusal.objects.bulk_create(recusals, batch_size=1000)
+
+
+def _discharge(trial: Trial, *, but_for: Collection[int] = ()) -> None:
+    people = [person for person in trial.protocol.people if person not in but_for]
+    Membership.objects.filter(project=trial.project, user__in=people).update(in_trial=False)
+    Recusal.objects.filter(project=trial.project, person__in=people).delete()
 
 
 @action
@@ -75,8 +98,7 @@ def _move_on(actor: Actor, trial: Trial, *, review_is_over: bool) -> None:
 def _end_review(actor: Actor, trial: Trial) -> None:
     take_back(actor, queries.unanswered(trial))
     collect_answers(actor, queries.unanswered(trial))
-    set_aside = Membership.objects.filter(project=actor.project, in_trial=True)
-    set_aside.exclude(user__in=trial.protocol.panel).update(in_trial=False)
+    _discharge(trial, but_for=trial.protocol.panel)
 
 
 def _draw(trial: Trial) -> Iterator[dict[str, Any]]:
@@ -106,7 +128,7 @@ def _end(actor: Actor, trial: Trial, progress: Progress, stage: Stage) -> None:
     progress.stage = stage
     labelling.set_closed(trial.labelling, closed=True)
     labelling.keep_as_gold(actor, trial.labelling, f"The panel's blind answers in trial {trial.pk}")
-    Membership.objects.filter(project=actor.project, in_trial=True).update(in_trial=False)
+    _discharge(trial)
     answered = trial.cases.filter(judgment__isnull=False)
     locks.take_records(actor.project_id, set(answered.values_list("record_id", flat=True)))
     held = Question.objects.filter(

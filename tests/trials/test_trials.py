@@ -8,7 +8,7 @@ from metis_review.audits.actions import answering
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.gold.queries import current_gold
 from metis_review.retention.actions import order_purge
-from metis_review.reviews.models import Question, Slot
+from metis_review.reviews.models import Purpose, Question, Slot
 from metis_review.reviews.queries import open_questions
 from metis_review.trials import actions
 from metis_review.trials.models import Stage, Trial
@@ -165,11 +165,25 @@ def test_matters_that_have_gold_are_not_new_and_too_few_end_the_trial(firm, unre
 def test_a_required_question_stays_with_the_ordinary_queue(firm, unreviewed):
     request_review(firm.operator, firm.record("r000"), FIELD, "A doubt.")
 
-    register(firm, budget=12)
+    trial = register(firm, budget=12)
 
+    assert firm.offered("attorney") == []
+    assert firm.question("r000") in firm.offered("paralegal")
     asked = review(firm, "paralegal") + review(firm, "paralegal-2", most=11)
-    assert ("r000", FIELD) not in asked
-    assert firm.question("r000") in firm.offered("paralegal-3")
+    assert ("r000", FIELD) in asked
+    assert trial.cases.get(record__key="r000", field=FIELD).question is None
+    assert current_gold(firm.operator).get().case_key == firm.question("r000").case_key
+
+
+def test_the_panel_and_the_arms_keep_their_ordinary_work_on_other_matters(firm, unreviewed):
+    register(firm, budget=1)
+    firm.ask("later", "latest")
+
+    assert [question.record.key for question in firm.offered("attorney")] == ["later"]
+    assert firm.offered("paralegal")[0].purpose == Purpose.TRIAL
+    firm.answer("paralegal", "supported")
+    catch_up(firm)
+    assert [question.record.key for question in firm.offered("paralegal")] == ["latest"]
 
 
 def test_abandoning_keeps_the_answers_and_frees_everyone(firm, unreviewed):

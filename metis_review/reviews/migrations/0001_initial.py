@@ -431,6 +431,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Recusal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("below_rank", models.IntegerField()),
+                (
+                    "matter",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="records.matter",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Slot",
             fields=[
                 (
@@ -740,6 +779,16 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("question", "reviewer"), name="one_draft_each"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="recusal",
+            constraint=metis_review.database.sealing.HiddenWhenSealed(
+                name="reviews_recusal_sealing"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="recusal",
+            constraint=models.UniqueConstraint(fields=("person", "matter"), name="recused_once"),
         ),
         migrations.AddIndex(
             model_name="slot",

@@ -118,6 +118,7 @@ DATABASES = {
     # Whoever signs in to PostgreSQL, the product acts as the role that cannot see sealed rows.
     "default": _ordinary
     | {
+        "ENGINE": "metis_review.database.backend",
         "OPTIONS": _PREPARING | _ordinary.get("OPTIONS", {}) | {"assume_role": ORDINARY},
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,

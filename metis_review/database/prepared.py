@@ -1,6 +1,6 @@
 """Queries that Django compiles once and PostgreSQL plans once, for the reviewer's cycle.
 
-Building and planning a query takes ten times as long as running it, and one question needs sixty.
+Building and planning a query takes ten times as long as running it, and one question needs dozens.
 They are still written with the ORM, from the same querysets that other pages use:
 
     @prepared
@@ -13,20 +13,26 @@ A keyword argument, or any column of a row that is given as one, becomes a param
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache, wraps
+from itertools import groupby
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import sql
+from django.db.models.base import ModelState
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from more_itertools import chunked
 from psycopg.sql import quote
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
+M = TypeVar("M", bound=models.Model)
 
 SHAPES_KEPT = 256  # for each function; most have one for each reviewer
 PLANS_KEPT = 1000
+ROWS_PER_INSERT = 10
+INSTANT = psycopg.adapters.types["timestamptz"].oid
 
 
 class Change(NamedTuple):
@@ -41,19 +47,31 @@ def prepared(build: Callable[P, models.QuerySet[Any, Row]]) -> Callable[P, list[
     return _once_for_each_shape(build, _reader)
 
 
-def prepared_change(build: Callable[P, Change]) -> Callable[P, int]:
-    """Makes the change, and counts the rows."""
+def prepared_change(build: Callable[P, Change | list[Change]]) -> Callable[P, int]:
+    """Makes the changes, each to its own table, in one statement. It counts the last one's rows."""
     return _once_for_each_shape(build, _writer)
 
 
 def insert(*rows: models.Model) -> None:
     """Saves new rows."""
     database = connections[DEFAULT_DB_ALIAS]  # each use of the `connection` proxy looks it up
-    for row in rows:
-        fields, statement = _insertion(type(row))
-        values = [field.get_db_prep_save(field.pre_save(row, True), database) for field in fields]
-        row.pk = execute(statement, values).fetchone()[0]
-        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    for model, alike in groupby(rows, type):
+        for some in chunked(alike, ROWS_PER_INSERT):
+            fields, statement = _insertion(model, len(some))
+            values = [
+                f.get_db_prep_save(f.pre_save(row, True), database) for row in some for f in fields
+            ]
+            for row, (pk,) in zip(some, execute(statement, values).fetchall(), strict=True):
+                row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+
+
+def from_columns(model: type[M], db: str | None, names: Iterable[str], values: Iterable[Any]) -> M:
+    """`Model.from_db` in a fifth of the time: as unpickling does, it skips `__init__`."""
+    row = model.__new__(model)
+    row.__dict__.update(zip(names, values, strict=True))
+    row._state = ModelState()
+    row._state.adding, row._state.db = False, db
+    return row
 
 
 def execute(statement: str, values: Sequence[Any]) -> Any:
@@ -72,7 +90,11 @@ def execute(statement: str, values: Sequence[Any]) -> Any:
 def _cursor_for(link: psycopg.Connection[Any], statement: str) -> tuple[Any, str]:
     """A cursor that is given the very same string again keeps its adapters."""
     link.prepared_max = PLANS_KEPT
-    return psycopg.Cursor(link), statement
+    cursor = psycopg.Cursor(link)
+    # Django reads times in Python to set their zone. The connection's is UTC, so C can do it.
+    in_c: Any = psycopg.adapters.get_loader(INSTANT, psycopg.pq.Format.TEXT)
+    cursor.adapters.register_loader(INSTANT, in_c)
+    return cursor, statement
 
 
 @models.Field.register_lookup
@@ -125,9 +147,8 @@ def _stand_in(name: str, kind: type) -> Any:
     return kind(**{column: _Parameter(name, column) for column in columns})
 
 
-def _statement(compiler: Any) -> Run:
+def _statement(template: str, values: Sequence[Any]) -> Run:
     """Constants are written into the text, so that the one plan can use a partial index."""
-    template, values = compiler.as_sql()
     if any(isinstance(value, datetime) for value in values):
         raise TypeError("A prepared query would keep this time for ever. Pass it by keyword.")
     parameters = [value for value in values if isinstance(value, _Parameter)]
@@ -141,7 +162,7 @@ def _statement(compiler: Any) -> Run:
 def _reader(rows: models.QuerySet[Any, Any]) -> Run:
     compiler: Any = rows.query.get_compiler(connection.alias)
     try:
-        run = _statement(compiler)
+        run = _statement(*compiler.as_sql())
     except EmptyResultSet:
         return lambda given: []
     converters = compiler.get_converters([column for column, _, _ in compiler.select])
@@ -172,18 +193,26 @@ def _model_maker(compiler: Any) -> Callable[[Any], models.Model]:
     return make
 
 
-def _writer(change: Change) -> Run:
-    query: Any = change.rows.query.chain(sql.UpdateQuery if change.values else sql.DeleteQuery)
-    if change.values:
-        query.add_update_values(change.values)
-    run = _statement(query.get_compiler(connection.alias))
+def _writer(changes: Change | list[Change]) -> Run:
+    parts = [_as_sql(change) for change in (changes if isinstance(changes, list) else [changes])]
+    *earlier, last = (template for template, _ in parts)
+    named = ", ".join(f"change_{n} AS ({template})" for n, template in enumerate(earlier))
+    values = [value for _, given in parts for value in given]
+    run = _statement(f"WITH {named} {last}" if earlier else last, values)
     return lambda given: run(given).rowcount
 
 
+def _as_sql(change: Change) -> Any:
+    query: Any = change.rows.query.chain(sql.UpdateQuery if change.values else sql.DeleteQuery)
+    if change.values:
+        query.add_update_values(change.values)
+    return query.get_compiler(connection.alias).as_sql()
+
+
 @lru_cache
-def _insertion(model: type[models.Model]) -> tuple[list[Any], str]:
+def _insertion(model: type[models.Model], rows: int) -> tuple[list[Any], str]:
     meta = model._meta
     fields = [f for f in meta.concrete_fields if not (f.primary_key or f.generated)]
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    places = ", ".join("%s" for _ in fields)
-    return fields, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({places}) RETURNING id'
+    places = ", ".join([f"({', '.join('%s' for _ in fields)})"] * rows)
+    return fields, f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {places} RETURNING id'

@@ -7,6 +7,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.lookups import none_of
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import OnCase
@@ -22,7 +23,16 @@ def answers_closed(actor: Actor) -> Q:
     """A condition on rows about a case: may the actor not yet see machines' or peers' answers?"""
     if not actor.judges:
         return NEVER
-    return Q(~Exists(Exposure.objects.filter(person_id=actor.user_id, **THIS_CASE)))
+    return Q(~Exists(_exposures(actor)))
+
+
+def unseen_by(actor: Actor) -> Q:
+    """Whether the actor is still blind on each row's case. For a few rows, found by key."""
+    return none_of(_exposures(actor))
+
+
+def _exposures(actor: Actor) -> QuerySet[Exposure]:
+    return Exposure.objects.filter(person_id=actor.user_id, **THIS_CASE)
 
 
 def ruling_closed(actor: Actor) -> Q:
@@ -36,19 +46,8 @@ def ruling_closed(actor: Actor) -> Q:
 
 def closed_to(actor: Actor, case: OnCase) -> bool:
     """`answers_closed` for one case."""
-    return actor.judges and not is_exposed(actor, case)
-
-
-def is_exposed(actor: Actor, case: OnCase) -> bool:
-    return bool(
-        _exposure(person_id=actor.reviewer.user_id, record=case.record_id, field=case.field)
-    )
-
-
-@prepared
-def _exposure(*, person_id: int, record: int, field: str) -> QuerySet[Exposure, tuple[int]]:
-    seen = Exposure.objects.filter(person_id=person_id, record_id=record, field=field)
-    return seen.values_list("pk")
+    seen = Exposure.objects.filter(record_id=case.record_id, field=case.field)
+    return actor.judges and not seen.filter(person_id=actor.user_id).exists()
 
 
 def readable_answers(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:

@@ -130,6 +130,11 @@ class Slot(OnCase):
     holder = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
     lease_until = models.DateTimeField(null=True)  # stays set once anyone has been offered it
 
+    # Of the person who holds it, where the query asked: see `queries.with_own_work`.
+    locked: bool
+    drafted: bool
+    unseen: bool
+
     class Meta:
         constraints = [HiddenWhenSealed()]
         indexes = [

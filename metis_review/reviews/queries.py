@@ -9,6 +9,7 @@ from django.utils import timezone
 from more_itertools import take
 
 from metis_review.accounts.actor import Actor
+from metis_review.database.lookups import none_of
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.reviews import routing
@@ -18,6 +19,7 @@ from metis_review.reviews.models import Draft, DrawnTime, Judgment, Lane, Questi
 from metis_review.rules.authority import Action
 
 MOST_COUNTED = 100
+PLENTY = 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Sitting:
 
     slots: list[Slot]
     initials: dict[int, Judgment]
+    plenty: bool = False  # at least `PLENTY` were seen waiting as these were taken
 
     @property
     def blind(self) -> list[Slot]:
@@ -42,14 +45,22 @@ def sitting(actor: Actor, lane: Lane, field_order: Iterable[str]) -> Sitting:
     mine = _held_with_scope(actor, lane)
     slots = [slot for slot in mine if actor.may(Action(slot.duty), slot.question.scope)]
     slots.sort(key=lambda slot: (slot.record_id, order[slot.field]))
-    duties = {slot.question_id: slot.duty for slot in slots}
+    duties = {slot.question_id: slot.duty for slot in slots if slot.locked}
     locked = _initials(me=actor.reviewer.user_id, question_ids=list(duties)) if duties else []
     return Sitting(slots, {j.question_id: j for j in locked if j.duty == duties[j.question_id]})
 
 
 @prepared
 def _held_with_scope(actor: Actor, lane: Lane) -> QuerySet[Slot]:
-    return routing.with_scope(visible(actor, held(actor, lane)))
+    return with_own_work(actor, routing.with_scope(visible(actor, held(actor, lane))))
+
+
+def with_own_work(actor: Actor, slots: QuerySet[Slot]) -> QuerySet[Slot]:
+    """Says which have an answer locked or a draft, which saves looking for the others'."""
+    mine = {"question": OuterRef("question"), "reviewer_id": actor.user_id}
+    initials = Judgment.objects.filter(stage=Stage.INITIAL, duty=OuterRef("duty"), **mine)
+    drafts = Draft.objects.filter(**mine)
+    return slots.annotate(locked=~none_of(initials), drafted=~none_of(drafts))
 
 
 @prepared

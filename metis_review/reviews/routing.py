@@ -18,7 +18,7 @@ from metis_review.database.lookups import none_of
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
-from metis_review.reviews.access import THIS_CASE
+from metis_review.reviews.access import unseen_by
 from metis_review.reviews.models import (
     LANES,
     Exposure,
@@ -112,8 +112,7 @@ def offers_on(actor: Actor, lane: Lane, among: Q, record_id: int) -> list[Offer]
 
 
 def _free_among(actor: Actor, lane: Lane, among: Q) -> QuerySet[Slot, Any]:
-    seen = Exposure.objects.filter(person_id=actor.user_id, **THIS_CASE)
-    slots = free(actor, lane).filter(among).annotate(blind=none_of(seen))
+    slots = free(actor, lane).filter(among).annotate(blind=unseen_by(actor))
     return slots.values_list(*Offer._fields)
 
 

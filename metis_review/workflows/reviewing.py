@@ -1,11 +1,14 @@
 """A reviewer's steps, each with all that follows from it."""
 
+from collections.abc import Callable
+
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.gold.models import GoldVersion
 from metis_review.ledger.recording import action
 from metis_review.reviews.actions import judging
 from metis_review.reviews.models import Judgment, Question
+from metis_review.reviews.queries import Sitting
 from metis_review.reviews.statements import Statement
 from metis_review.rules.settlement import Need, Response
 from metis_review.workflows.settling import advance
@@ -24,6 +27,12 @@ def lock(actor: Actor, question: Question, statement: Statement) -> Result:
 @action
 def finish(actor: Actor, question: Question, statement: Statement) -> Result:
     return advance(actor, question) if judging.finalize(actor, question, statement) else None
+
+
+@action
+def move_on(answer: Callable[[], Result], sit: Callable[[], Sitting]) -> tuple[Result, Sitting]:
+    """An answer and the next record's lease share one commit, and so one wait for the disk."""
+    return answer(), sit()
 
 
 @action

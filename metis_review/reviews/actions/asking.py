@@ -121,21 +121,17 @@ def wait_for(actor: Actor, question: Question, need: Need, dispute: str = "") ->
 
 @action
 def close(questions: QuerySet[Question] | Sequence[Question], state: Question.State) -> None:
-    ids = [question.pk for question in questions]
-    _mark(state, ids=ids)
-    _drop(Slot, question_ids=ids)
-    _drop(Postponement, question_ids=ids)
+    _close(state, ids=[question.pk for question in questions])
 
 
 @prepared_change
-def _mark(state: Question.State, *, ids: list[int]) -> Change:
+def _close(state: Question.State, *, ids: list[int]) -> list[Change]:
     closed = {"state": state, "waits_because": "", "dispute": ""}
-    return Change(Question.objects.filter(pk__one_of=ids), closed)
-
-
-@prepared_change
-def _drop(kind: type[Slot | Postponement], *, question_ids: list[int]) -> Change:
-    return Change(kind.objects.filter(question__one_of=question_ids))
+    return [
+        Change(Slot.objects.filter(question__one_of=ids)),
+        Change(Postponement.objects.filter(question__one_of=ids)),
+        Change(Question.objects.filter(pk__one_of=ids), closed),
+    ]
 
 
 @action

@@ -11,8 +11,9 @@ from metis_review.database.prepared import Change, insert, prepared, prepared_ch
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import OnCase
-from metis_review.reviews.access import is_exposed
+from metis_review.reviews.access import unseen_by
 from metis_review.reviews.models import Draft, Exposure, Judgment, Question, Slot, Stage
+from metis_review.reviews.queries import with_own_work
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, grant_for
@@ -37,18 +38,16 @@ class SlotLostError(BadInputError):
 @action
 def lock(actor: Actor, question: Question, statement: Statement) -> Judgment:
     """The initial judgment. Sent twice, the first one stands."""
-    slot, mine = _slot_and_judgments(actor, question)
-    if slot is None:
-        return _already_done(mine, Stage.INITIAL)
-    if initial := _latest(mine, Stage.INITIAL, slot.duty):
-        return initial
+    slot = _take_slot(actor, question)
+    if slot is None or slot.locked:
+        return _already_done(actor, question, Stage.INITIAL, slot.duty if slot else None)
     initial = _judgment(actor, question, Action(slot.duty), statement)
     initial.stage = Stage.INITIAL
-    initial.exposed = is_exposed(actor, question)
+    initial.exposed = not slot.unseen
     insert(initial)
     if not initial.exposed and statement.response != Response.OUT_OF_SCOPE:
         insert(Exposure(person_id=initial.reviewer_id, **question.same_case()))
-    _drop_draft(actor, question_id=question.pk)
+    _drop_draft(actor, slot)
     record(actor, "judgment.locked", initial, question=question.pk)
     return initial
 
@@ -56,16 +55,17 @@ def lock(actor: Actor, question: Question, statement: Statement) -> Judgment:
 @action
 def finalize(actor: Actor, question: Question, statement: Statement) -> Judgment | None:
     """The final judgment, which frees the slot. Sent twice, the second time gives None."""
-    slot, mine = _slot_and_judgments(actor, question)
+    slot = _take_slot(actor, question)
     if slot is None:
-        _already_done(mine, Stage.FINAL)
+        _already_done(actor, question, Stage.FINAL)
         return None
+    mine = _own_judgments(actor, question_id=question.pk)
     initial = _latest(mine, Stage.INITIAL, slot.duty)
     if initial is None:
         raise BadInputError("Lock your own answer first.")
     final = _store_final(actor, question, initial, statement, _latest(mine, Stage.FINAL, slot.duty))
     _drop_slot(slot_id=slot.pk)
-    _drop_draft(actor, question_id=question.pk)
+    _drop_draft(actor, slot)
     return final
 
 
@@ -98,21 +98,21 @@ def look(actor: Actor, case: OnCase) -> None:
         record(actor, "case.looked_at", exposure, record=case.record_id)
 
 
-def _slot_and_judgments(actor: Actor, question: Question) -> tuple[Slot | None, list[Judgment]]:
-    me = actor.reviewer.user_id
+def _take_slot(actor: Actor, question: Question) -> Slot | None:
     locks.take_records(actor.project_id, [question.record_id])
-    slot = first(_own_slots(me=me, question_id=question.pk), None)
-    return slot, _own_judgments(me=me, question_id=question.pk)
+    return first(_own_slots(actor, question_id=question.pk), None)
 
 
 @prepared
-def _own_slots(*, me: int, question_id: int) -> QuerySet[Slot]:
-    return Slot.objects.select_for_update().filter(question_id=question_id, holder_id=me)
+def _own_slots(actor: Actor, *, question_id: int) -> QuerySet[Slot]:
+    slots = Slot.objects.filter(question_id=question_id, holder_id=actor.reviewer.user_id)
+    return with_own_work(actor, slots).annotate(unseen=unseen_by(actor)).select_for_update()
 
 
 @prepared
-def _own_judgments(*, me: int, question_id: int) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(question_id=question_id, reviewer_id=me).order_by("id")
+def _own_judgments(actor: Actor, *, question_id: int) -> QuerySet[Judgment]:
+    mine = Judgment.objects.filter(reviewer_id=actor.reviewer.user_id)
+    return mine.filter(question_id=question_id).order_by("id")
 
 
 @prepared_change
@@ -120,8 +120,13 @@ def _drop_slot(*, slot_id: int) -> Change:
     return Change(Slot.objects.filter(pk=slot_id))
 
 
+def _drop_draft(actor: Actor, slot: Slot) -> None:
+    if slot.drafted:
+        _drop_own_draft(actor, question_id=slot.question_id)
+
+
 @prepared_change
-def _drop_draft(actor: Actor, *, question_id: int) -> Change:
+def _drop_own_draft(actor: Actor, *, question_id: int) -> Change:
     return Change(Draft.objects.filter(question_id=question_id, reviewer_id=actor.user_id))
 
 
@@ -129,8 +134,10 @@ def _latest(mine: list[Judgment], stage: Stage, duty: str | None = None) -> Judg
     return next((j for j in reversed(mine) if j.stage == stage and duty in (None, j.duty)), None)
 
 
-def _already_done(mine: list[Judgment], stage: Stage) -> Judgment:
-    if done := _latest(mine, stage):
+def _already_done(
+    actor: Actor, question: Question, stage: Stage, duty: str | None = None
+) -> Judgment:
+    if done := _latest(_own_judgments(actor, question_id=question.pk), stage, duty):
         return done
     raise SlotLostError
 

@@ -1,11 +1,12 @@
 """Handing slots to people, and taking them back."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
-from more_itertools import take
+from more_itertools import spy, take
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
@@ -14,7 +15,7 @@ from metis_review.database.prepared import Change, prepared_change
 from metis_review.ledger.recording import action, record
 from metis_review.reviews import queries, routing
 from metis_review.reviews.models import Lane, Postponement, Question, Slot
-from metis_review.reviews.queries import Sitting
+from metis_review.reviews.queries import PLENTY, Sitting
 from metis_review.reviews.routing import ANY
 from metis_review.rubrics.queries import current_rubric
 
@@ -26,7 +27,7 @@ def sit(actor: Actor, lane: Lane, *, among: Q = ANY, overtime: bool = False) -> 
     """What the person already holds; or else the next record, with all its questions."""
     sitting = _sitting(actor, lane)
     if not sitting.slots:
-        return _sitting(actor, lane) if _claim_record(actor, lane, among, overtime) else sitting
+        return _claim_record(actor, lane, among, overtime) or sitting
     stale = _lease_end(actor) - RENEW_AFTER
     if any(slot.lease_until and slot.lease_until < stale for slot in sitting.slots):
         renew(actor, lane)
@@ -89,18 +90,19 @@ def bring_back(actor: Actor, question: Question) -> None:
 
 
 @action
-def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> bool:
+def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> Sitting | None:
     release(actor, lane)  # whatever they hold but may no longer answer
     if not overtime and not queries.minutes_left(actor):
         among &= routing.REQUIRED
-    for next_up in routing.offers(actor, lane, among):
+    foremost, offers = spy(routing.offers(actor, lane, among, PLENTY), PLENTY)
+    for next_up in offers:
         # Two people who ask at the same moment see the same first slot; one moves on.
         if locks.take_records(actor.project_id, [next_up.record_id], wait=False):
             on_record = routing.offers_on(actor, lane, among, next_up.record_id)
             if _lease(actor, on_record):
                 readings.about_to_show(actor, next_up.record_id)
-                return True
-    return False
+                return replace(_sitting(actor, lane), plenty=len(foremost) == PLENTY)
+    return None
 
 
 def _lease(actor: Actor, offers: Iterable[routing.Offer]) -> int:

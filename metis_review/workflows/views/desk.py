@@ -24,13 +24,12 @@ from metis_review.reviews.blind import blind_question
 from metis_review.reviews.forms import Typed, prefilled, typed_from
 from metis_review.reviews.inbox import waiting_for
 from metis_review.reviews.models import UNTIL_THE_TRIAL_ENDS, Judgment, Lane, Question, Slot, Stage
-from metis_review.reviews.queries import Sitting
+from metis_review.reviews.queries import PLENTY, Sitting
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action
 from metis_review.workflows.reveal import reveal
 from metis_review.workflows.reviewing import Result
 
-MOST_LEFT = 20
 NEXT = {
     Action.VERIFY: "Saved. It goes to another reviewer",
     Action.APPLY_RULE: "Saved. It goes to another reviewer",
@@ -67,6 +66,9 @@ class Desk:
         columns = {"field": "field", "dispute": "question__dispute", "rule": "question__rule"}
         return Q(**{columns[name]: value for name, value in self.query.items() if name in columns})
 
+    def seat(self, actor: Actor) -> Sitting:
+        return leasing.sit(actor, self.lane, among=self.among, overtime="overtime" in self.query)
+
     def has_work_for(self, actor: Actor, lane: Lane) -> bool:
         """Not if it is all in others' hands, or is left to a teammate who is still blind."""
         return queries.count_waiting(actor, lane, self.among) > 0
@@ -80,9 +82,10 @@ def show(
     notice: str = "",
     error: str = "",
     loaded: Record | None = None,
+    sitting: Sitting | None = None,
 ) -> HttpResponse:
     desk = Desk.of(request)
-    sitting = leasing.sit(actor, desk.lane, among=desk.among, overtime="overtime" in desk.query)
+    sitting = sitting or desk.seat(actor)
     if not sitting.slots:
         return _nothing_left(request, actor, desk, notice, error)
     # Every question on the record is answered blind before any is revealed.
@@ -95,7 +98,7 @@ def show(
         question = access_question(actor, question.pk)
     initial = sitting.initials.get(question.pk)
     stage = Stage.FINAL if initial else Stage.INITIAL
-    typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {})
+    typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {}) if slot.drafted else {}
     context = _progress(actor, desk, sitting, slot) | {"notice": notice, "error": error}
     if initial:
         context |= after_the_lock(actor, question, initial, typed)
@@ -103,8 +106,8 @@ def show(
         context["question"] = blind_question(actor, question, Action(slot.duty), typed)
     if not is_htmx(request) or request.POST.get("record") != str(question.record_id):
         context["record"] = typeset(question.record, around=question.opens_at)
-        context["left"] = queries.count_waiting(actor, desk.lane, most=MOST_LEFT)
-        context["most_left"] = MOST_LEFT
+        left = PLENTY if sitting.plenty else queries.count_waiting(actor, desk.lane, most=PLENTY)
+        context |= {"left": left, "most_left": PLENTY}
     return render(
         request, "review/_step.html" if is_htmx(request) else "review/screen.html", context
     )

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import partial
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,7 @@ from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
 from metis_review.reviews.forms import number_in, statement_from, typed_in
 from metis_review.reviews.models import Lane, Question, Stage
+from metis_review.reviews.queries import Sitting
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
 from metis_review.workflows import reviewing
@@ -72,22 +74,27 @@ def _send(
     question = access_question(actor, question_id)
     field = current_rubric(actor).rubric.field(question.field)
     try:
-        result = step(actor, question, statement_from(typed_in(request.POST), field))
+        answer = partial(step, actor, question, statement_from(typed_in(request.POST), field))
+        result, sitting = reviewing.move_on(answer, partial(Desk.of(request).seat, actor))
     except BadInputError as error:
         problem = str(error)
     except NotAllowedError as error:
         problem = f"Your answer was not accepted, and your draft is kept. {error}"
     else:
-        return _next(request, actor, notice=describe(result), loaded=question.record)
+        return _next(request, actor, describe(result), question.record, sitting)
     _keep_draft(request, actor, question, stage)
     return show(request, actor, wanted=question.pk, error=problem)
 
 
 def _next(
-    request: HttpRequest, actor: Actor, notice: str, loaded: Record | None = None
+    request: HttpRequest,
+    actor: Actor,
+    notice: str,
+    loaded: Record | None = None,
+    sitting: Sitting | None = None,
 ) -> HttpResponse:
     if is_htmx(request):
-        return show(request, actor, notice=notice, loaded=loaded)
+        return show(request, actor, notice=notice, loaded=loaded, sitting=sitting)
     messages.success(request, notice)
     return redirect(url_for(actor, "review", **Desk.of(request).query))
 

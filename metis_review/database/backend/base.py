@@ -1,0 +1,18 @@
+"""Django's PostgreSQL backend, which it finds by this file's name."""
+
+import time
+
+from django.db.backends.postgresql import base
+
+TRUSTED_SECONDS = 0.25  # less than PostgreSQL takes to restart
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    _trusted_until = 0.0
+
+    def is_usable(self) -> bool:
+        """A busy connection is not asked before every request."""
+        if not self.errors_occurred and time.monotonic() < self._trusted_until:
+            return True
+        self._trusted_until = time.monotonic() + TRUSTED_SECONDS
+        return super().is_usable()

@@ -30,6 +30,7 @@ from metis_review.rules.authority import Action
 from metis_review.workflows.reveal import reveal
 from metis_review.workflows.reviewing import Result
 
+UNSET: dict[str, Any] = dict.fromkeys(("prefix", "reopening", "reveal"), "")  # slow to miss
 NEXT = {
     Action.VERIFY: "Saved. It goes to another reviewer",
     Action.APPLY_RULE: "Saved. It goes to another reviewer",
@@ -99,7 +100,7 @@ def show(
     initial = sitting.initials.get(question.pk)
     stage = Stage.FINAL if initial else Stage.INITIAL
     typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {}) if slot.drafted else {}
-    context = _progress(actor, desk, sitting, slot) | {"notice": notice, "error": error}
+    context = UNSET | _progress(actor, desk, sitting, slot) | {"notice": notice, "error": error}
     if initial:
         context |= after_the_lock(actor, question, initial, typed)
     else:

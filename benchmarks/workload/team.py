@@ -72,10 +72,7 @@ class Team:
             person.begin_day()
         while True:
             busy = [self._sit(person, person.work) for person in self.reviewers]
-            idle = not any(busy) and all(person.has_time for person in self.paralegals)
-            if not (
-                any(busy) or (idle and self._sit(self.attorney, self.attorney.take_what_is_left))
-            ):
+            if not (any(busy) or self._sit(self.attorney, self.attorney.take_what_is_left)):
                 return
             self.clock.shift(timedelta(minutes=30))
             self.let_the_worker_catch_up()

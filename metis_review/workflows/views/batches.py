@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
@@ -12,15 +11,16 @@ from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.pages.gate import page, url_for
 from metis_review.records.access import visible
-from metis_review.reviews import queries, routing
+from metis_review.reviews import queries
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
 from metis_review.reviews.blind import blind_question
 from metis_review.reviews.forms import Typed, number_in, prefilled, statement_from, typed_in
 from metis_review.reviews.models import Lane, Question, Stage
-from metis_review.rubrics.queries import current_rubric, field_names
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.workflows.reviewing import answer_without_reveal
+from metis_review.workflows.views import groups
 from metis_review.workflows.views.desk import Desk
 
 LIST_SIZE = 10
@@ -29,15 +29,11 @@ LIST_SIZE = 10
 @page(Action.APPLY_RULE)
 def batches(request: HttpRequest, actor: Actor) -> HttpResponse:
     rules = {rule.id: rule for rule in current_rubric(actor).rubric.rules}
-    groups = routing.answerable(actor, Lane.BATCH).values_list("question__rule", "field")
-    context = {
-        "groups": [
-            {"rule_id": rule_id, "rule": rules.get(rule_id), "field": field, "count": count}
-            | {"is_mine": Desk({"field": field, "rule": rule_id}).has_work_for(actor, Lane.BATCH)}
-            for rule_id, field, count in groups.annotate(Count("id")).order_by("field")
-        ],
-        "field_names": field_names(actor),
-    }
+    context = groups.overview(request, actor, Lane.BATCH, "question__rule")
+    for group in context["page"]:
+        desk = Desk({"field": group["field"], "rule": group["question__rule"]})
+        group["rule"] = rules.get(group["question__rule"])
+        group["is_mine"] = desk.has_work_for(actor, Lane.BATCH)
     return render(request, "review/batches.html", context)
 
 

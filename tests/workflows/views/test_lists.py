@@ -84,3 +84,20 @@ def test_a_correction_without_authority_is_refused_and_stays_in_the_form(firm):
 
     assert "no authority" in page
     assert "blue heron" in page
+
+
+@pytest.mark.parametrize(
+    ("search", "counts"),
+    [
+        ({"q": "R1"}, [2]),
+        ({"q": "supported"}, [1]),
+        ({"q": "was delivered"}, [2, 1]),
+        ({"q": "heron"}, []),
+        ({"field": "written"}, []),
+    ],
+)
+def test_a_search_of_the_disputes_finds_whole_groups(firm, ids, search, counts):
+    page = firm.client("attorney").get(firm.url("disputes", **search))
+
+    assert [group["count"] for group in page.context["page"]] == counts
+    assert ("Nothing matches" in page.text) == (not counts)

@@ -10,7 +10,6 @@ from statistics import mean, stdev
 
 from benchmarks import study_folders
 from benchmarks.installation import metis
-from metis_review.rules.lessons import is_serious
 from metis_review.rules.policy import Policy
 from metis_review.study.arms import ARMS, given_for
 from metis_review.study.folders import read_study
@@ -59,7 +58,7 @@ def ablate(folder, candidate):
     for arm in list(ARMS)[1:]:
         runs = list(reviewed(cold, arm, 0.1))
         counts = [sum(map(bool, errors)) for errors, _ in runs]
-        serious = mean(sum(map(is_serious, errors)) for errors, _ in runs)
+        serious = mean(sum(map(Policy().is_serious, errors)) for errors, _ in runs)
         opened = mean(len(records) for _, records in runs)
         spread = f"{mean(counts):.1f} ± {stdev(counts):.1f}"
         row(f"`{arm}`", spread, f"{serious:.1f}", f"{opened:.0f}")

@@ -34,7 +34,3 @@ DEFAULT_SEVERITY = {
 
 def worst(severities: Iterable[str]) -> Severity:
     return max(map(Severity, severities), key=lambda each: each.rank, default=Severity.LOW)
-
-
-def severity_of(tags: Iterable[str]) -> Severity:
-    return worst(DEFAULT_SEVERITY.get(tag, Severity.MEDIUM) for tag in tags)

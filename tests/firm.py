@@ -109,6 +109,11 @@ class Firm:
     def set_policy(self, **changes):
         set_policy(self.operator, Policy(**dict(self.operator.policy) | changes), "For a test.")
 
+    def set_severity(self, tag, severity):
+        tags = dict(self.operator.policy.tags)
+        tags[tag] = tags[tag]._replace(severity=severity)
+        self.set_policy(failure_tags=[each.line for each in tags.values()])
+
     def set_grants(self, keep=lambda grant: True, add=()):
         kept = filter(keep, self.operator.authority.grants)
         set_authority(self.operator, [*kept, *add], "For a test.")

@@ -6,6 +6,7 @@ from typing import Any
 from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import PolicyVersion
 from metis_review.admission import queries
 from metis_review.admission.comparison import Comparison, slice_name
 from metis_review.admission.models import Admission, Event, Scoring
@@ -128,13 +129,17 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
 def _count_critical(admission: Admission) -> int:
     """Sealed answers raise no signals, so the critical checks are made here."""
     candidate, rubric, count = admission.nomination.candidate, admission.rubric.rubric, 0
+    versions = PolicyVersion.objects.filter(project=admission.project_id)
+    policy = versions.get(number=admission.policy_number).policy
+    attempts = Attempt.objects.filter(candidate=candidate)
+    if policy.severity_of(policy.tags.keys() - {"overreach"}) != Severity.CRITICAL:
+        attempts = attempts.exclude(trajectory=[])  # only a step can overreach
     ids = set(admission.batch.labelling.cases.values_list("record", flat=True))
     for some in chunked(ids, RECORDS_PER_QUERY):
         records = Record.objects.select_related("matter").in_bulk(some)
-        for attempt in Attempt.objects.filter(candidate=candidate, record__in=some).exclude(
-            trajectory=[]
-        ):
+        for attempt in attempts.filter(record__in=some):
             subject = rubric.field(attempt.field), records[attempt.record_id].document()
             checks = validate(rubric, *subject, attempt.answer(), candidate.settings)
-            count += any(c.result == "fail" and c.severity == Severity.CRITICAL for c in checks)
+            failed = (check for check in checks if check.result == "fail")
+            count += any(check.severity == Severity.CRITICAL for check in policy.graded(failed))
     return count

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from metis_review.rules.clues import Clues
-from pipeline.tags import Severity, severity_of
+from metis_review.rules.policy import Policy
 
 RECURRENT_ROOTS = 2
 
@@ -39,9 +39,9 @@ class Tally:
 
 
 class Experience:
-    def __init__(self, floors: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, policy: Policy, floors: Iterable[tuple[str, str]] = ()) -> None:
         """`floors` are fields and tags whose history is known from elsewhere."""
-        self.floors = set(floors)
+        self._policy, self.floors = policy, set(floors)
         self.by_field: dict[str, Tally] = defaultdict(Tally)
         self.by_cell: dict[tuple[str, str], Tally] = defaultdict(Tally)
         self.by_signal: dict[tuple[str, str], Tally] = defaultdict(Tally)
@@ -62,7 +62,7 @@ class Experience:
         for tag in lesson.error_tags:
             tally = self._by_mechanism[clues.field, tag]
             tally.add(lesson)
-            if len(tally.roots) >= RECURRENT_ROOTS or is_serious([tag]):
+            if len(tally.roots) >= RECURRENT_ROOTS or self._policy.is_serious([tag]):
                 self.floors.add((clues.field, tag))
 
     def vote(self, lesson: Lesson) -> float:
@@ -75,7 +75,3 @@ class Experience:
     def is_unfamiliar(self, clues: Clues) -> bool:
         tallies = (self.by_cell[clues.cell], *(self.by_signal[each] for each in clues.signals))
         return any(not tally.decided for tally in tallies)
-
-
-def is_serious(tags: Iterable[str]) -> bool:
-    return severity_of(tags).rank >= Severity.HIGH.rank

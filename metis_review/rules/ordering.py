@@ -12,6 +12,7 @@ from metis_review.rules.clues import Clues
 from metis_review.rules.inputs import BROAD, Input, features, starting_points
 from metis_review.rules.learning import Model, Row, Vector
 from metis_review.rules.lessons import Experience, Lesson
+from metis_review.rules.policy import Policy
 from metis_review.rules.shares import Budget, Share
 from pipeline.tags import Severity
 
@@ -36,13 +37,14 @@ class Ordering:
         self,
         waiting: Sequence[Clues],
         now: datetime,
+        policy: Policy,
         *,
         floors: Iterable[tuple[str, str]] = (),
         expand: bool = True,
     ) -> None:
         """Of cases with equal indexes, the earlier in `waiting` goes first."""
         self.waiting = waiting
-        self.experience = Experience(floors)
+        self.experience = Experience(policy, floors)
         self.model = Model()
         self._now, self._expand = now, expand
         self._lessons: list[tuple[Lesson, Row]] = []

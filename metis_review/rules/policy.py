@@ -9,6 +9,7 @@ import pydantic
 from pydantic import Field
 
 from metis_review.rules.failure_tags import DEFAULT_TAGS, Tag, parse_tags
+from pipeline.contracts import Check
 from pipeline.tags import Severity, worst
 
 
@@ -184,6 +185,15 @@ class Policy(pydantic.BaseModel):
 
     def is_serious(self, tags: Iterable[str]) -> bool:
         return self.severity_of(tags).rank >= Severity.HIGH.rank
+
+    def graded(self, checks: Iterable[Check]) -> list[Check]:
+        """A validator knows only the built-in severity of the tag that it raises."""
+        return [
+            check.model_copy(update={"severity": self.severity_of(check.tags)})
+            if check.tags
+            else check
+            for check in checks
+        ]
 
     def severity_of(self, tags: Iterable[str]) -> Severity:
         known = self.tags

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from metis_review.rules.policy import Policy
 from pipeline.contracts import Check, Outcome, Status, Verdict
 from pipeline.rubric import Field, Rubric
-from pipeline.tags import DEFAULT_SEVERITY, Severity, severity_of, worst
+from pipeline.tags import DEFAULT_SEVERITY, Severity, worst
 
 
 class Kind(StrEnum):
@@ -109,11 +110,13 @@ def from_other_answers(
             yield Doubt(Kind.CANDIDATE, name, f"The candidate {name} answered differently.")
 
 
-def from_gold(field: Field, label: str, allowed: Collection[str], version: int) -> Iterator[Doubt]:
+def from_gold(
+    policy: Policy, field: Field, label: str, allowed: Collection[str], version: int
+) -> Iterator[Doubt]:
     if not field.allows(allowed, label):
         tags = tags_of_error(field, label, allowed) or ("unclassified",)
         detail = f"It differs from version {version} of the gold."
-        yield Doubt(Kind.GOLD, str(version), detail, tags, severity_of(tags))
+        yield Doubt(Kind.GOLD, str(version), detail, tags, policy.severity_of(tags))
 
 
 def tags_of_error(field: Field, label: str, allowed: Collection[str]) -> tuple[str, ...]:

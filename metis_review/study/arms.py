@@ -71,7 +71,8 @@ class Controller:
 
     def __init__(self, given: Given, *, expand: bool = True, **shares: float) -> None:
         self._ties, self._drawn = given.shuffled("ties"), given.shuffled("audit")
-        self._ordering = Ordering([given.cases[case] for case in self._ties], NOW, expand=expand)
+        waiting = [given.cases[case] for case in self._ties]
+        self._ordering = Ordering(waiting, NOW, given.policy, expand=expand)
         self._ordering.learn(given.history)
         self._review = given.review
         self.budget = Budget.under(given.policy.model_copy(update=shares))

@@ -60,7 +60,7 @@ class CaseFiles:
             self.rubric.field(attempt.field),
             self.records[attempt.record_id].text,
             attempt.answer(),
-            self.validate(attempt) if checks is None else checks,
+            self._actor.policy.graded(self.validate(attempt) if checks is None else checks),
             [Rated(r.judge.name, r.criterion, Verdict(r.verdict), r.tags) for r in ratings],
             [each.label for each in attempts if each.answered and self._asked_alike(each, attempt)],
             {each.candidate.name: each.label for each in standing if each.answered},

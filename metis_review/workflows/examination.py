@@ -41,7 +41,7 @@ def examine(actor: Actor, record_ids: Collection[int]) -> None:
         for attempt in attempts:
             checks[attempt] = earlier.get(attempt.pk) or files.validate(attempt)
             answers[attempt] = files.answered(attempt, checks[attempt])
-            doubts[attempt] = list(_doubts(files, attempt, answers[attempt]))
+            doubts[attempt] = list(_doubts(actor, files, attempt, answers[attempt]))
         if ask := _question(files, case, {attempt: doubts[attempt] for attempt in attempts}):
             asks.append(ask)
     _store(actor, files, checks, doubts, asks, dict(_clues(actor, files, answers)))
@@ -88,11 +88,15 @@ def _clues(
             yield sought, clues_to(files.rubric, answers[sought])
 
 
-def _doubts(files: CaseFiles, attempt: Attempt, answered: Answered) -> Iterator[Doubt]:
+def _doubts(
+    actor: Actor, files: CaseFiles, attempt: Attempt, answered: Answered
+) -> Iterator[Doubt]:
     yield from doubts_about(files.rubric, answered)
     gold = files.gold.get(attempt.case_key)
     if gold and gold.valid and attempt.answered and answered.stands and answered.can_be_scored:
-        yield from signals.from_gold(answered.field, attempt.label, gold.allowed, gold.number)
+        yield from signals.from_gold(
+            actor.policy, answered.field, attempt.label, gold.allowed, gold.number
+        )
 
 
 def _question(files: CaseFiles, case: Case, doubts: Doubts) -> Ask | None:

@@ -55,7 +55,7 @@ def reorder(actor: Actor) -> None:
     state.at, state.lessons = timezone.now(), len(lessons)
     state.reached_id = in_turn[-1].pk if len(in_turn) == queries.IN_TURN else 0
     clues = [Clues.model_validate(row.clues) for row in waiting]
-    ordering = Ordering(clues, state.at, floors=history(actor.project_id))
+    ordering = Ordering(clues, state.at, actor.policy, floors=history(actor.project_id))
     ordering.learn(lessons)
     indexes = dict(zip(waiting, map(in_points, ordering.indexes()), strict=True))
 

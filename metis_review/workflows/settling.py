@@ -160,7 +160,9 @@ def _settle(
             (attempt, doubt)
             for attempt in situation.attempts
             if attempt.answered
-            for doubt in signals.from_gold(field, attempt.label, version.allowed, version.number)
+            for doubt in signals.from_gold(
+                actor.policy, field, attempt.label, version.allowed, version.number
+            )
         )
         raise_signals(actor, doubts)
     return version

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from metis_review.rules.clues import Clues
 from metis_review.rules.explaining import explain
+from metis_review.rules.failure_tags import DEFAULT_TAGS
 from metis_review.rules.inputs import Input
 from metis_review.rules.lessons import Lesson
 from metis_review.rules.ordering import Ordering
@@ -26,8 +27,8 @@ def lessons(clues, count, *tags, at=NOW):
     return [Lesson(clues, (clues, tags, matter), tags, at) for matter in range(count)]
 
 
-def taught(waiting, *some, **options):
-    ordering = Ordering(waiting, NOW, **options)
+def taught(waiting, *some, policy=None, **options):
+    ordering = Ordering(waiting, NOW, policy or Policy(), **options)
     ordering.learn([lesson for each in some for lesson in each])
     return ordering
 
@@ -77,6 +78,16 @@ def test_errors_within_one_matter_count_once_and_those_of_several_recur():
     assert alone == pytest.approx(together, abs=1e-3)
     assert apart > together
     assert [o.experience.has_history(clues) for o in (siblings, roots)] == [False, True]
+
+
+def test_one_error_makes_a_history_only_if_the_projects_own_tag_is_severe():
+    clues = case(tags=["chronology"])
+    tags = [line.replace("chronology | medium", "chronology | high") for line in DEFAULT_TAGS]
+    policies = Policy(), Policy(failure_tags=tags)
+
+    orderings = [taught([clues], lessons(clues, 1, "chronology"), policy=p) for p in policies]
+
+    assert [each.experience.has_history(clues) for each in orderings] == [False, True]
 
 
 def test_a_field_rises_with_the_time_since_an_expert_looked():

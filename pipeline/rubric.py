@@ -204,6 +204,17 @@ class Rubric(Part):
     def rules_for(self, field_id: str) -> list[Rule]:
         return [rule for rule in self.rules if rule.governs(field_id)]
 
+    def with_rule(self, rule: Rule) -> Self:
+        return self.model_validate(dict(self) | {"rules": (*self.rules, rule)})
+
+    def with_example(self, field_id: str, example: Example, definition: str = "") -> Self:
+        """A definition replaces that of the example's label."""
+        field = self.field(field_id)
+        labels = field.labels | ({example.label: definition} if definition else {})
+        taught = field.model_copy(update={"examples": (*field.examples, example), "labels": labels})
+        fields = tuple(taught if each is field else each for each in self.fields)
+        return self.model_copy(update={"fields": fields})
+
     def standard(self, field_id: str) -> tuple[object, ...]:
         """What decides which answer is right. Titles, examples and search terms only help."""
         field = self.field(field_id)

@@ -8,10 +8,10 @@ from metis_review.audits import offers
 from metis_review.audits.models import Audit, DrawnCase, Labelling
 from metis_review.database.custody import custody
 from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.rubrics.comparison import fields_judged_differently
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
-from pipeline.rubric import Rubric
 
 MOST_LOOKED_AT = 2000
 
@@ -69,12 +69,6 @@ def labelled_under_an_old_rule(actor: Actor, labelling: Labelling) -> Q:
     """A condition on its cases. For a sealed batch, call it in custody."""
     rubric, outdated = current_rubric(actor).rubric, Q(pk__in=[])
     for used in RubricVersion.objects.filter(pk__in=labelling.cases.values("label__rubric")):
-        fields = (field.id for field in used.rubric.fields)
-        changed = [each for each in fields if _rule(used.rubric, each) != _rule(rubric, each)]
+        changed = [field.id for field in fields_judged_differently(used.rubric, rubric)]
         outdated |= Q(label__rubric=used, field__in=changed)
     return outdated
-
-
-def _rule(rubric: Rubric, field: str) -> object:
-    wording = rubric.field(field).model_dump(exclude={"examples", "search_terms", "title"})
-    return rubric.instructions, wording, rubric.rules_for(field)

@@ -8,18 +8,21 @@ from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
 from metis_review.admission.models import Admission, Lapse, Nomination, Scoring
 from metis_review.admission.queries import Stage
+from metis_review.admission.staleness import outdated_fields
 from metis_review.admission.terms import Terms
 from metis_review.escalations import queries as escalated
 from metis_review.ledger.digests import digest
 from metis_review.releases import dependencies, queries
 from metis_review.releases.models import Evidence, Manifest, SignOff
 from metis_review.reviews.queries import open_questions
+from metis_review.rubrics.comparison import named
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules import gates as rules
 from metis_review.rules.gates import Finding, Gate, Result, Tally
 from metis_review.runs.models import Candidate
 from metis_review.stats.estimates import Estimate
+from pipeline.rubric import Field
 
 NO_PLAN = Finding(
     Result.HOLD,
@@ -127,12 +130,17 @@ class ReleaseCheck(DevelopmentCheck):
         return queries.changed_boundaries(self.actor, self.nomination, self.manifest)
 
     @cached_property
+    def outdated(self) -> list[Field]:
+        rubric = current_rubric(self.actor).rubric
+        return outdated_fields(self.admission, rubric) if self.admission else []
+
+    @cached_property
     def subject(self) -> str:
         """A digest of all that a sign-off covers."""
         rows = [self.candidate, self.nomination.plan, self.regression, *self.scorings]
         signed = [row.digest() if row else None for row in rows]
         boundaries = [version.number for version in self.boundaries]
-        return digest([*signed, current_rubric(self.actor).content, boundaries, self.stage])
+        return digest([*signed, [field.id for field in self.outdated], boundaries, self.stage])
 
     @cached_property
     def gates(self) -> tuple[Gate, ...]:
@@ -220,9 +228,10 @@ class ReleaseCheck(DevelopmentCheck):
             return Finding(Result.HOLD, "The sealed batch is being answered and labelled.", step)
         if self.stage is Stage.ABANDONED:
             return Finding(Result.HOLD, "The attempt was abandoned.", rules.FRESH_BATCH)
-        is_stale = self.admission.rubric.content != current_rubric(self.actor).content
-        if is_stale and rules.admission(self.admitted).result is Result.PASS:
-            reason = "The rubric has changed since the batch was committed."
+        if self.outdated and rules.admission(self.admitted).result is Result.PASS:
+            reason = (
+                f"The rubric has changed on {named(self.outdated)} since the batch was committed."
+            )
             return Finding(Result.HOLD, reason, rules.FRESH_BATCH)
         return None
 

@@ -8,10 +8,13 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 
 from metis_review.admission import queries as admitted
 from metis_review.admission.models import Admission, Event
+from metis_review.admission.staleness import uncovered_fields
 from metis_review.gold.models import Snapshot
 from metis_review.ledger.models import Entry
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
+from metis_review.rubrics.comparison import named
+from metis_review.rubrics.queries import current_rubric
 
 
 def caveats(check: ReleaseCheck) -> list[str]:
@@ -33,6 +36,8 @@ def caveats(check: ReleaseCheck) -> list[str]:
             said.append(
                 f"Sealed text left our custody: it was sent to be answered by {version.name}."
             )
+    if added := uncovered_fields(check.admission, current_rubric(check.actor).rubric):
+        said.append(f"It does not cover {named(added)}, added after the batch was committed.")
     if count := scored["imported_labels"]:
         said.append(f"{count:,} sealed labels were imported by the custodian as people's.")
     # Where both versions answer alike, a missing label changes no figure, but must still be told.

@@ -1,12 +1,20 @@
-from django.db.models import QuerySet
+from operator import attrgetter
+
+from django.db.models import Q, QuerySet
+from more_itertools import unique_everseen
 
 from metis_review.accounts.actor import Actor
-from metis_review.admission.models import Nomination
+from metis_review.admission import queries as admitted
+from metis_review.admission.models import Admission, Nomination
+from metis_review.admission.queries import Stage
+from metis_review.admission.staleness import outdated_fields
 from metis_review.audits.models import Audit
 from metis_review.audits.queries import project_audits
 from metis_review.releases.models import Incumbency, Manifest
 from metis_review.rubrics.models import RubricVersion
+from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Candidate
+from pipeline.rubric import Rubric
 
 
 def incumbencies(actor: Actor) -> QuerySet[Incumbency]:
@@ -24,6 +32,22 @@ def incumbent(actor: Actor) -> Candidate | None:
 def manifest_of(nomination: Nomination) -> Manifest | None:
     signed = Manifest.objects.filter(nomination=nomination)
     return signed.select_related("revocation", "sign_off__regression", "sign_off__author").first()
+
+
+def put_on_hold_by(actor: Actor, rubric: Rubric) -> list[Admission]:
+    """Of the version in use and of those on their way, each whose evidence would go stale."""
+    in_use, now = incumbencies(actor).first(), current_rubric(actor).rubric
+    live = Q(nomination__plan=admitted.plan_in_force(actor))
+    if in_use and in_use.manifest and not in_use.is_revoked:
+        live |= Q(nomination=in_use.manifest.nomination_id)
+    latest = unique_everseen(admitted.admissions(actor).filter(live), attrgetter("nomination_id"))
+    return [
+        each
+        for each in latest
+        if admitted.stage_of(each) in (Stage.UNDER_WAY, Stage.SCORED)
+        and outdated_fields(each, rubric)
+        and not outdated_fields(each, now)
+    ]
 
 
 def audits_since(actor: Actor, manifest: Manifest) -> QuerySet[Audit]:

@@ -1,7 +1,9 @@
 """How two rubrics differ, in the words of the rubric form."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+from django.utils.text import get_text_list
 
 from metis_review.rubrics.drafts import Withheld
 from metis_review.rubrics.forms import TYPE_NAMES
@@ -9,6 +11,7 @@ from pipeline.rubric import Field, Rubric, Rule
 from pipeline.variants.diffs import Piece, pieces
 
 Parts = dict[str, str]  # by the name that the form gives each
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ def fields_judged_differently(old: Rubric, new: Rubric) -> list[Field]:
     """As they now read. An answer that was right on one of them may no longer be."""
     kept = {field.id for field in old.fields}
     return [f for f in new.fields if f.id in kept and old.standard(f.id) != new.standard(f.id)]
+
+
+def named(fields: Sequence[Field]) -> str:
+    """For a sentence."""
+    if len(fields) > MOST_NAMED:
+        return f"{len(fields)} fields"
+    return get_text_list([f"“{field.name}”" for field in fields], "and")
 
 
 def loses_answers(old: Field, new: Field) -> bool:

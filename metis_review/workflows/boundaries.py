@@ -82,8 +82,7 @@ def approve_rule(
     actor: Actor, rule: Rule, reach: Reach, settles: Collection[Question], *, based_on: int
 ) -> RubricVersion:
     """The open questions that the rule settles join its batch."""
-    before = current_rubric(actor).rubric
-    rubric = Rubric.model_validate(dict(before) | {"rules": (*before.rules, rule)})
+    rubric = current_rubric(actor).rubric.with_rule(rule)
     version = approve_change(
         actor, rubric, f"Rule {rule.id}.", reach, based_on=based_on, rule=rule.id
     )

@@ -85,13 +85,8 @@ def add_example(
 ) -> RubricVersion:
     rubric = current_rubric(actor).rubric
     field = rubric.field(question.field)
-    labels = field.labels | {example.label: definition} if definition and field.is_choice else None
-    taught = field.model_copy(
-        update={"examples": (*field.examples, example), "labels": labels or field.labels}
-    )
-    fields = tuple(taught if each.id == field.id else each for each in rubric.fields)
     reason = f"An example for {field.name}, from the calibration round."
-    changed = rubric.model_copy(update={"fields": fields})
+    changed = rubric.with_example(field.id, example, definition if field.is_choice else "")
     return approve_rubric(actor, changed, reason, based_on=based_on)
 
 

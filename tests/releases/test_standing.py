@@ -8,6 +8,7 @@ from metis_review.formats.lines import OutputLine
 from metis_review.releases.actions import deploying
 from metis_review.releases.checking import SIGNED_ONCE
 from metis_review.releases.claims import caveats
+from metis_review.releases.queries import put_on_hold_by
 from metis_review.reports.holds import holds
 from metis_review.rubrics.actions import approve_rubric
 from pipeline.rubric import Rubric
@@ -31,6 +32,7 @@ from tests.admitting import (
     version,
 )
 from tests.firm import FIELD, RUBRIC, lines
+from tests.machines import add_candidate, saying
 
 
 def reword(firm, based_on, **changes):
@@ -132,6 +134,83 @@ def test_a_release_under_an_old_rubric_holds_and_names_a_step_that_can_be_taken(
     held = check(firm)
     assert [(gate.result, gate.next_step) for gate in held.gates[2:]] == [("hold", SIGNED_ONCE)] * 3
     assert held.boundaries == []
+
+
+def first_field(**changes):
+    return {"fields": [RUBRIC["fields"][0] | changes, RUBRIC["fields"][1]]}
+
+
+EXAMPLE = first_field(examples=[{"label": "supported", "text": "It arrived."}])
+
+
+def test_changes_that_the_evidence_did_not_depend_on_hold_neither_admission_nor_release(firm):
+    develop(firm)
+    register(firm)
+    admit(firm)
+
+    reword(firm, 1, **EXAMPLE)
+    settle(firm)
+    assert results(firm)[:4] == ["pass"] * 4
+
+    sign(firm)
+    firm.work()
+    milder = [RUBRIC["rules"][0] | {"severity": "low"}]
+    reword(firm, 2, rules=milder, **first_field(title="Service", search_terms=["served"]))
+    assert results(firm) == ["pass"] * 5
+
+
+def test_a_field_added_after_the_batch_is_named_as_not_covered(firm):
+    release(firm)
+
+    reword(firm, 1, fields=[*RUBRIC["fields"], {"id": "signed", "claim": "It was signed."}])
+
+    assert results(firm) == ["pass"] * 5
+    assert "does not cover “signed”" in " ".join(caveats(check(firm)))
+
+
+def test_a_hold_names_the_reworded_field_and_lifts_when_the_wording_is_restored(firm):
+    release(firm)
+
+    reword(firm, 1, **first_field(claim="Notice was served."))
+    assert "changed on “Delivery” since" in check(firm).gates[3].reason
+
+    reword(firm, 2)
+    assert results(firm) == ["pass"] * 5
+
+
+def test_an_example_outdates_the_answers_of_a_candidate_that_is_handed_the_rubric(firm):
+    develop(firm, sealed=2)
+    register(firm, matters=2)
+    add_candidate(firm, saying())
+    commit(firm, "agent", matters=2)
+
+    reword(firm, 1, **EXAMPLE)
+
+    assert [field.id for field in check(firm, "agent").outdated] == [FIELD]
+
+
+def test_the_attorney_is_warned_before_a_rule_puts_a_release_on_hold(firm):
+    release(firm)
+    attorney, warning = firm.client("attorney"), "would put the release of"
+    rule = {"based_on": 1, "name": "n", "text": "Post is enough.", "severity": "low"}
+
+    assert warning in attorney.post(firm.url("boundary", FIELD), rule | {"tag": "rubric"}).text
+    assert put_on_hold_by(firm.operator, Rubric(**RUBRIC | EXAMPLE)) == []
+
+
+def test_a_sealed_answer_fails_gate_one_on_a_tag_that_the_project_made_critical(firm):
+    develop(firm)
+    firm.set_severity("misquote", "critical")
+    register(firm)
+    admission, custodian = commit(firm), firm.actor("custodian")
+    given = cases(list(exchanging.export_inputs(custodian, admission)))
+    misquoted = [given[0] | {"evidence": [{"quote": "Nowhere in the record."}]}, *given[1:]]
+    for name, answers in (("old", given), ("new", misquoted)):
+        each = version(firm, name)
+        exchanging.import_answers(custodian, admission, each, lines(OutputLine, answers))
+    label_sealed(firm, admission.batch, given)
+
+    assert results(firm)[0] == "fail"
 
 
 def test_home_says_when_the_version_in_use_rests_on_a_void_comparison(firm):

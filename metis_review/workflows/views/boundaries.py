@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import slugify
@@ -12,16 +12,18 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.digests import digest
 from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
+from metis_review.releases.queries import put_on_hold_by
 from metis_review.reviews import routing
 from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.actions.judging import look
 from metis_review.reviews.models import Lane, Question
 from metis_review.reviews.queries import standing_finals
-from metis_review.rubrics.queries import current_rubric, field_named, field_names
+from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.rules.authority import Action
 from metis_review.variants.access import readable_variants
 from metis_review.workflows.boundaries import Reach, approve_rule, rule_on_the_case
 from metis_review.workflows.previews import preview
+from metis_review.workflows.views import groups
 from metis_review.workflows.views.desk import Desk
 from pipeline.rubric import Field, Rubric, Rule
 from pipeline.tags import Severity
@@ -63,11 +65,7 @@ class RuleForm(Form):
 
 @page(Action.SET_BOUNDARY)
 def boundaries(request: HttpRequest, actor: Actor) -> HttpResponse:
-    groups = routing.answerable(actor, Lane.BOUNDARY).values("field")
-    context = {
-        "groups": groups.annotate(count=Count("id"), due=Min("question__due_at")).order_by("due"),
-        "field_names": field_names(actor),
-    }
+    context = groups.overview(request, actor, Lane.BOUNDARY)
     return render(request, "review/boundaries.html", context)
 
 
@@ -101,6 +99,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
                 )
                 return redirect(url_for(actor, "boundaries"))
             context["touched"] = preview(actor, reach)
+            context["at_stake"] = put_on_hold_by(actor, version.rubric.with_rule(rule))
     context |= {
         "form": form,
         "field": definition,

@@ -12,13 +12,14 @@ from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.records.access import visible
+from metis_review.releases.queries import put_on_hold_by
 from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.models import Judgment, Purpose, Question, Slot, Stage
 from metis_review.reviews.statements import canonical_values
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import JUDGING, Action
 from metis_review.workflows.calibration import add_example, start_round, stop_waiting
-from pipeline.rubric import Example
+from pipeline.rubric import Example, Field, Rubric
 
 
 class RoundForm(Form):
@@ -105,7 +106,17 @@ def example(request: HttpRequest, actor: Actor, question_id: int) -> HttpRespons
             messages.success(request, "The example now stands beside every question on this field.")
             return redirect(url_for(actor, "calibration"))
     context = {"form": form, "field": field, "subject": question.record}
+    context |= _at_stake(actor, version.rubric, field)
     return render(request, "review/example.html", context)
+
+
+def _at_stake(actor: Actor, rubric: Rubric, field: Field) -> dict[str, Any]:
+    """This form has no preview, so both kinds of change are tried with stand-in words."""
+    any_example = Example(label=next(iter(field.labels), field.abstention), text="…")
+    if held := put_on_hold_by(actor, rubric.with_example(field.id, any_example)):
+        return {"at_stake": held, "lead": "An example"}
+    redefined = rubric.with_example(field.id, any_example, "…" if field.is_choice else "")
+    return {"at_stake": put_on_hold_by(actor, redefined), "lead": "A new definition"}
 
 
 def _row(question: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.ledger.digests import digest
 from metis_review.pages.forms import Form, errors_on, prose
 from metis_review.pages.gate import page, url_for
+from metis_review.releases.queries import put_on_hold_by
 from metis_review.rubrics.actions import check_change
 from metis_review.rubrics.comparison import changes
 from metis_review.rubrics.drafts import Withheld
@@ -88,6 +89,7 @@ def _review(
                     raise BadInputError("Your ticks changed what it touches. Check, then approve.")
                 return _approve(request, actor, change, reach, given["reason"], context["base"])
     context |= {"form": form, "changes": changes(change.old, change.new, withheld)}
+    context["at_stake"] = put_on_hold_by(actor, change.new)
     return render(request, "rubrics/review.html", context)
 
 

@@ -1,0 +1,22 @@
+"""Which changes to the rubric the evidence from a sealed batch depended on."""
+
+from metis_review.admission.models import Admission
+from metis_review.rubrics.comparison import fields_judged_differently
+from pipeline.rubric import Field, Rubric
+
+
+def outdated_fields(admission: Admission, rubric: Rubric) -> list[Field]:
+    """Labels depend on what makes an answer right. A candidate that we run is handed the whole
+    field, so its answers also depend on names, examples and search terms."""
+    then = admission.rubric.rubric
+    rejudged = fields_judged_differently(then, rubric)
+    if not admission.nomination.candidate.config:
+        return rejudged
+    scored = {field.id: field for field in then.fields}
+    return [f for f in rubric.fields if f in rejudged or scored.get(f.id, f) != f]
+
+
+def uncovered_fields(admission: Admission, rubric: Rubric) -> list[Field]:
+    """Added since. The batch says nothing of them, and what it says of the others stands."""
+    scored = {field.id for field in admission.rubric.rubric.fields}
+    return [field for field in rubric.fields if field.id not in scored]

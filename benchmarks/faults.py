@@ -32,6 +32,9 @@ SLUG = "faults"
 REVIEWERS = 8
 RECORDS_PER_KILL = 15
 LONGEST_CALM = 2.0  # seconds between a recovery and the next kill
+# A budget is hard, so it counts each killed call at its worst, and may hold a run. That is not
+# what is tested here, so every run gets room for those calls.
+DOLLARS_PER_KILL = 1
 OVERLAPPING = 0.3  # the share of kills that do not wait for the recovery from the one before
 
 
@@ -75,7 +78,8 @@ class StubbornReviewer(threading.Thread):
 class Runs:
     """Keeps one run going, against a stand-in for the model on loopback."""
 
-    def __init__(self, server):
+    def __init__(self, server, budget):
+        self.budget = budget
         self.config = projects.scratch("candidate.yaml")
         self.config.write_text(json.dumps(server.config(critic="off", concurrency=4)))
         self.started = 0
@@ -87,7 +91,7 @@ class Runs:
             self.started += 1
             name = f"stand-in-{self.started}"
             metis("candidate", "add", name, "--project", SLUG, "--config", self.config)
-            metis("run", "--project", SLUG, "--candidate", name)
+            metis("run", "--project", SLUG, "--candidate", name, "--budget", self.budget)
 
 
 def ask(query):
@@ -143,7 +147,8 @@ def count_faults(reviewers, records):
     # Escalations start small runs of their own, on chosen cases.
     whole = runs.filter(cases=[], candidate__name__startswith="stand-in")
     for run in runs.order_by("id"):
-        print(f"run {run.pk}, {run.title}: {run.done} of {run.total}, {run.results}")
+        print(f"run {run.pk}, {run.title}: {run.state}, {run.done} of {run.total}", end=", ")
+        print(f"${run.spent:.2f} spent and ${run.lost:.2f} written off. {run.held_because}")
     return {
         "judgments lost": len(told - set(stored)),
         "judgments doubled": stored.total() - len(stored),
@@ -162,13 +167,17 @@ def measure(kills, server):
     projects.with_open_questions(SLUG, records)
     connect()
     from metis_review.accounts.access import access_as_operator
-    from metis_review.accounts.actions import enrol
+    from metis_review.accounts.actions import enrol, set_policy
     from metis_review.rules.authority import Role
 
     names = [f"paralegal-{number}" for number in range(REVIEWERS)]
     for name in names:
         enrol(access_as_operator(SLUG), name, [Role.PARALEGAL], projects.PASSWORD)
-    stop, runs, began = threading.Event(), Runs(server), time.monotonic()
+    budget = max(10, kills * DOLLARS_PER_KILL)
+    operator = access_as_operator(SLUG)
+    policy = operator.policy.model_copy(update={"escalation_dollars": budget})
+    set_policy(operator, policy, "Room for killed calls.")
+    stop, runs, began = threading.Event(), Runs(server, budget), time.monotonic()
     reviewers = [StubbornReviewer(Home.current().url, name, stop) for name in names]
     for reviewer in reviewers:
         reviewer.start()

@@ -31,8 +31,8 @@ class Budget:
             while self.limit is not None and self.spent + self._reserved + worst_case > self.limit:
                 if self.spent + worst_case > self.limit:
                     raise BudgetSpentError(
-                        f"${self.spent:.2f} of the budget of ${self.limit:.2f} is spent, and the "
-                        f"next call could cost ${worst_case:.2f}. Raise the budget to go on."
+                        f"{self._where_it_went()}, and the next call could cost "
+                        f"${worst_case:.2f}. Raise the budget to go on."
                     )
                 # Calls in flight usually cost far less than was reserved for them.
                 self._settled.wait()
@@ -45,3 +45,6 @@ class Budget:
                 self._reserved -= worst_case
                 self.spent += charge.amount
                 self._settled.notify_all()
+
+    def _where_it_went(self) -> str:
+        return f"${self.spent:.2f} of the budget of ${self.limit:.2f} is spent"

@@ -48,12 +48,13 @@ class Worker(SimpleWorker):
 
 def work() -> None:
     """Return after SIGINT or SIGTERM, once the jobs in hand are done or handed on."""
-    chores = [
-        (sweep, SWEEP_SECONDS),
-        (heartbeats.beat, heartbeats.BEAT_SECONDS),
-        (_run_periodic, PERIODIC_SECONDS),
-        *((partial(pacing.when_rested, kind, owe), SWEEP_SECONDS) for kind, owe in PASSES.items()),
+    chores: list[tuple[str, Callable[[], object], float]] = [
+        ("The sweep", sweep, SWEEP_SECONDS),
+        ("The heartbeat", heartbeats.beat, heartbeats.BEAT_SECONDS),
+        ("Periodic work", _run_periodic, PERIODIC_SECONDS),
     ]
+    for kind, owe in PASSES.items():
+        chores.append((f"Owing {kind}", partial(pacing.when_rested, kind, owe), SWEEP_SECONDS))
     for chore in chores:
         threading.Thread(target=_repeat, args=chore, daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
@@ -94,9 +95,9 @@ def _run_periodic() -> None:
                 log_failure(task.__name__, error)
 
 
-def _repeat(task: Callable[[], object], seconds: float) -> None:
+def _repeat(what: str, task: Callable[[], object], seconds: float) -> None:
     while True:
-        _guarded("A chore", task)
+        _guarded(what, task)
         time.sleep(seconds)
 
 

@@ -59,8 +59,8 @@ def with_own_work(actor: Actor, slots: QuerySet[Slot]) -> QuerySet[Slot]:
     """Says which have an answer locked or a draft, which saves looking for the others'."""
     mine = {"question": OuterRef("question"), "reviewer_id": actor.user_id}
     initials = Judgment.objects.filter(stage=Stage.INITIAL, duty=OuterRef("duty"), **mine)
-    drafts = Draft.objects.filter(**mine)
-    return slots.annotate(locked=~none_of(initials), drafted=~none_of(drafts))
+    work = {"locked": ~none_of(initials), "drafted": ~none_of(Draft.objects.filter(**mine))}
+    return slots.annotate(**work)
 
 
 @prepared

@@ -43,6 +43,10 @@ class RunBudget(Budget):
         self._most_reserved = Decimal(0)
         self.save()
 
+    def _where_it_went(self) -> str:
+        interrupted = f", counting ${self._lost:.2f} for calls that a crash cut off"
+        return super()._where_it_went() + (interrupted if self._lost else "")
+
     def _pledge(self) -> None:
         if not self._is_on_record():
             self.save()

@@ -4,10 +4,11 @@ The key is one 64-bit number. PostgreSQL keeps those apart from keys made of two
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 # A row of owed work is locked under its id, which is positive.
 SWEEP = -1
@@ -25,6 +26,20 @@ def try_lock(key: int) -> Iterator[bool]:
         if locked:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(%s::bigint)", [key])
+
+
+@contextmanager
+def in_this_session() -> Iterator[None]:
+    """Django reconnects after a broken transaction. Work must not go on without its locks."""
+    session = connection.connection
+
+    def fenced(execute: Callable[..., Any], *query: Any) -> Any:
+        if connection.connection is not session:
+            raise OperationalError("The session that held this work's locks has ended.")
+        return execute(*query)
+
+    with connection.execute_wrapper(fenced):
+        yield
 
 
 def locked_keys() -> list[int]:

@@ -10,7 +10,7 @@ from django.db.models import DateTimeField, Func, QuerySet
 from django.db.models.functions import Now
 
 from metis_review.errors import BadInputError
-from metis_review.work.locks import try_lock
+from metis_review.work.locks import in_this_session, try_lock
 from metis_review.work.models import OwedWork
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,8 @@ def perform(row_id: int, handlers: Mapping[str, Callable[..., None]]) -> None:
         row.update(tries=work.tries + 1, tried_at=Now())
         in_hand = _in_hand.set(row_id)
         try:
-            handlers[work.kind](work.project_id, **work.ids)
+            with in_this_session():
+                handlers[work.kind](work.project_id, **work.ids)
         except Exception as error:
             log_failure(f"{work.kind} {work.ids}", error)
             tries = row.values_list("tries", flat=True).first() or 1

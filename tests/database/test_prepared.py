@@ -1,12 +1,13 @@
 import pytest
 from django.utils import timezone
 
+from metis_review.accounts.models import Reading
 from metis_review.database.custody import custody
-from metis_review.database.prepared import Change, prepared, prepared_change
+from metis_review.database.prepared import Change, insert, prepared, prepared_change
 from metis_review.records.access import visible
 from metis_review.records.models import Partition, Record
 from metis_review.reviews.access import access_question
-from metis_review.reviews.models import Slot
+from metis_review.reviews.models import Question, Slot
 from metis_review.rules.authority import Action
 
 AWKWARD = "50% o'clock %s %(x)s \\ ; --"
@@ -58,6 +59,35 @@ def test_a_change_touches_only_its_rows_and_counts_them(firm):
 
     assert rerank(question=first, rank=-5) == 1
     assert [slot.question for slot in Slot.objects.filter(rank=-5)] == [first]
+
+
+def test_several_changes_are_one_statement(firm, django_assert_num_queries):
+    first = firm.ask("a", "b")
+
+    @prepared_change
+    def close(*, pk):
+        note = Change(Question.objects.filter(pk=pk), {"note": AWKWARD})
+        return [Change(Slot.objects.filter(question_id=pk)), note]
+
+    with django_assert_num_queries(1):
+        assert close(pk=first.pk) == 1
+    assert Question.objects.get(note=AWKWARD) == first
+    assert first.pk not in Slot.objects.values_list("question", flat=True)
+    assert Slot.objects.filter(project=firm.project).count() == 1
+
+
+def test_rows_inserted_together_each_learn_their_own_id(firm):
+    who = {"project_id": firm.project.pk, "by_token": False}
+    rows = [Reading(**who, how=str(n), record_ids=[n]) for n in range(25)]
+    insert(*rows)
+    stored = Reading.objects.filter(project_id=firm.project.pk).values_list("pk", "how")
+    assert dict(stored) == {row.pk: row.how for row in rows}
+
+
+def test_a_time_is_read_as_the_orm_reads_it(firm):
+    firm.add_records("a")
+    (read,), expected = records(firm.operator, "", keys=["a"]), firm.record("a")
+    assert read.created_at.isoformat() == expected.created_at.isoformat()
 
 
 def test_a_time_cannot_be_compiled_into_a_query(db):

@@ -94,6 +94,15 @@ def test_a_budget_holds_across_jobs_and_a_higher_one_resumes_the_run(firm, serve
     assert (finished(firm, run).state, run.spent, run.done) == ("done", 10 * CALL, 20)
 
 
+def test_a_run_held_by_what_a_crash_may_have_cost_says_so(firm, server):
+    firm.add_records("a")
+    run = start_run(firm.operator, add_candidate(firm, server.config()), budget=Decimal(1))
+    Run.objects.filter(pk=run.pk).update(pledged=Decimal("0.95"))
+
+    assert (finished(firm, run).state, len(server.requests)) == ("held", 0)
+    assert "counting $0.95 for calls that a crash cut off" in run.held_because
+
+
 def test_a_paid_candidate_gets_a_budget_above_its_estimate(firm, server):
     firm.add_records("a", "b")
     run = start_run(firm.operator, add_candidate(firm, server.config()))

@@ -1,6 +1,8 @@
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from metis_review.errors import BadInputError
@@ -39,6 +41,21 @@ def test_a_handler_gets_its_ids_once_and_the_row_is_deleted(work):
     perform(work.pk, handlers)
     assert calls == [(PROJECT, {"run": 3, "records": [1, 2]})]
     assert not OwedWork.objects.filter(pk=work.pk).exists()
+
+
+def test_work_that_lost_its_locks_with_its_connection_writes_nothing_more(committed):
+    owe(PROJECT, "outlives")
+
+    def outlives(project_id):
+        with suppress(OperationalError), transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+            connection.connection.close()
+        owe(PROJECT, "written without the lock")
+
+    perform(outstanding(PROJECT).get().pk, {"outlives": outlives})
+    left = [(work.kind, work.error) for work in outstanding(PROJECT)]
+    cancel(PROJECT, "outlives")
+    assert left == [("outlives", "OperationalError")]
 
 
 def test_work_that_raised_waits_before_its_next_try(work):

@@ -106,7 +106,8 @@ def _take_slot(actor: Actor, question: Question) -> Slot | None:
 @prepared
 def _own_slots(actor: Actor, *, question_id: int) -> QuerySet[Slot]:
     slots = Slot.objects.filter(question_id=question_id, holder_id=actor.reviewer.user_id)
-    return with_own_work(actor, slots).annotate(unseen=unseen_by(actor)).select_for_update()
+    blindness = {"unseen": unseen_by(actor)}
+    return with_own_work(actor, slots).annotate(**blindness).select_for_update()
 
 
 @prepared

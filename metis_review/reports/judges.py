@@ -1,7 +1,6 @@
 """Each judge's verdicts against people's labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from metis_review.accounts.actor import Actor
@@ -13,13 +12,16 @@ from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.signals import tags_of_error
 from metis_review.runs.models import Attempt, Candidate, Judge, Preference, Rating
 from metis_review.stats import judging
+from metis_review.stats.calibration import (
+    OfProbabilities,
+    OfVerdicts,
+    of_probabilities,
+    of_verdicts,
+)
 from metis_review.stats.intervals import Rate
-from pipeline.contracts import Verdict
 from pipeline.tags import Severity, worst
 
-# An answer passes a judge only if it meets every criterion.
-PRECEDENCE = (Verdict.REJECT, Verdict.ABSTAIN, Verdict.NONE, Verdict.ACCEPT)
-
+Given = dict[str, tuple[str, float | None]]  # by criterion: a verdict and a probability
 Marks = Counter[tuple[str, bool]]  # by verdict, and whether people found the answer wrong
 
 
@@ -36,7 +38,8 @@ class Scorecard:
     serious: judging.Confusion
     by_tag: dict[str, judging.Confusion]
     by_criterion: dict[str, judging.Confusion]
-    calibration: judging.Calibration | None
+    calibration: OfVerdicts | None
+    probabilities: dict[str, OfProbabilities]  # by criterion, where it stated any
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class JudgeFigures:
 class _Ratings:
     rated: Counter[str] = field(default_factory=Counter)  # by field
     by_matter: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
+    stated: dict[str, list[tuple[str, float, bool]]] = field(default_factory=dict)  # by criterion
     serious: Marks = field(default_factory=Counter)
     by_tag: dict[str, Marks] = field(default_factory=lambda: defaultdict(Counter))
     by_criterion: dict[str, Marks] = field(default_factory=lambda: defaultdict(Counter))
@@ -109,12 +113,12 @@ class _Count:
         self.labelled.update(name for _, name in gold)
         self.attempted.update((each.candidate_id, each.field) for each in standing)
         self.answered.update((each.candidate_id, each.field) for each in answers.values())
-        verdicts: dict[tuple[int, int], dict[str, str]] = defaultdict(dict)
+        verdicts: dict[tuple[int, int], Given] = defaultdict(dict)
         rated = Rating.objects.filter(attempt__in=answers)
-        for attempt_id, judge_id, criterion, verdict in rated.values_list(
-            "attempt", "judge", "criterion", "verdict"
+        for attempt_id, judge_id, criterion, verdict, probability in rated.values_list(
+            "attempt", "judge", "criterion", "verdict", "probability"
         ):
-            verdicts[attempt_id, judge_id][criterion] = verdict
+            verdicts[attempt_id, judge_id][criterion] = verdict, probability
         for (attempt_id, judge_id), given in verdicts.items():
             attempt = answers[attempt_id]
             ratings = self.ratings[judge_id, attempt.candidate_id]
@@ -132,12 +136,15 @@ class _Count:
         matter: str,
         attempt: Attempt,
         gold: GoldVersion,
-        given: dict[str, str],
+        given: Given,
     ) -> None:
-        verdict, wrong = _overall(given.values()), not self._is_right(attempt, gold)
+        verdict = judging.overall([said for said, _ in given.values()])
+        wrong = not self._is_right(attempt, gold)
         ratings.by_matter[matter, verdict, wrong] += 1
-        for criterion, said in given.items():
+        for criterion, (said, probability) in given.items():
             ratings.by_criterion[criterion][said, wrong] += 1
+            if probability is not None:
+                ratings.stated.setdefault(criterion, []).append((matter, probability, wrong))
         if not wrong:
             return
         tags = set(tags_of_error(self.fields[attempt.field], attempt.label, gold.allowed))
@@ -190,7 +197,8 @@ class _Count:
             judging.confusion(ratings.serious.elements()),
             _each(ratings.by_tag),
             _each(ratings.by_criterion) if len(ratings.by_criterion) > 1 else {},
-            judging.calibration(ratings.by_matter.elements()) if whole else None,
+            of_verdicts(ratings.by_matter.elements()) if whole else None,
+            {name: of_probabilities(stated) for name, stated in sorted(ratings.stated.items())},
         )
 
     def contest(self, judge_id: int, first_id: int, second_id: int) -> Contest:
@@ -205,10 +213,6 @@ class _Count:
             Rate(choices.with_people[True], choices.with_people.total()),
             judging.pairwise_accuracy(choices.both_orders.elements()),
         )
-
-
-def _overall(verdicts: Collection[str]) -> str:
-    return next(verdict for verdict in PRECEDENCE if verdict in verdicts)
 
 
 def _each(groups: dict[str, Marks]) -> dict[str, judging.Confusion]:

@@ -1,8 +1,7 @@
 """A judge's verdicts measured against people's."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,64 +75,10 @@ def confusion(ratings: Iterable[tuple[str, bool]]) -> Confusion:
     return Confusion(Verdicts(**errors), Verdicts(**correct))
 
 
-class CalibrationRow(NamedTuple):
-    verdict: Verdict
-    predicted: Rate  # errors among this verdict's answers in the fitting matters
-    observed: Rate  # the same in the held-out matters
-
-
-@dataclass(frozen=True)
-class Calibration:
-    rows: tuple[CalibrationRow, ...]
-    # Mean squared error on held-out labels, and that of ignoring the judge. Lower is better.
-    brier: float | None = None
-    brier_without_judge: float | None = None
-    # Held-out labels show, beyond their intervals, that accepted answers are wrong less often.
-    acceptance_lowers_risk: bool = False
-    explanation: str = ""
-
-
-def is_held_out(matter: str) -> bool:
-    """Half of all matters, by name alone, so that none changes sides as labels arrive."""
-    return hashlib.sha256(matter.encode()).digest()[0] % 2 == 1
-
-
-def calibration(ratings: Iterable[tuple[str, str, bool]]) -> Calibration:
-    """Learn each verdict's error rate on some matters, and check it on the others.
-
-    A rating is (matter, verdict, people found the answer wrong).
-    """
-    sides: dict[bool, list[tuple[str, bool]]] = {False: [], True: []}
-    for matter, verdict, is_error in ratings:
-        sides[is_held_out(matter)].append((verdict, is_error))
-    fitting, held_out = confusion(sides[False]), confusion(sides[True])
-    every_row = (CalibrationRow(v, fitting.error_rate(v), held_out.error_rate(v)) for v in Verdict)
-    rows = tuple(row for row in every_row if row.predicted.total or row.observed.total)
-    if not fitting.total or not held_out.total:
-        explanation = (
-            "Calibration needs people's labels from more matters: "
-            "some to learn from, and others to check against."
-        )
-        return Calibration(rows, explanation=explanation)
-
-    overall = fitting.errors.total / fitting.total
-    with_judge = sum(
-        _squared_error(overall if predicted.value is None else predicted.value, observed)
-        for _, predicted, observed in rows
-    )
-    errors = Rate(held_out.errors.total, held_out.total)
-    accepted = held_out.error_rate(Verdict.ACCEPT)
-    others = Rate(errors.count - accepted.count, errors.total - accepted.total)
-    return Calibration(
-        rows,
-        brier=with_judge / held_out.total,
-        brier_without_judge=_squared_error(overall, errors) / held_out.total,
-        acceptance_lowers_risk=accepted.interval.upper < others.interval.lower,
-    )
-
-
-def _squared_error(predicted: float, errors: Rate) -> float:
-    return errors.count * (1 - predicted) ** 2 + (errors.total - errors.count) * predicted**2
+def overall(verdicts: Collection[str]) -> str:
+    """An answer passes a judge only if it meets every criterion."""
+    worst_first = (Verdict.REJECT, Verdict.ABSTAIN, Verdict.NONE, Verdict.ACCEPT)
+    return next(verdict for verdict in worst_first if verdict in verdicts)
 
 
 class Comparison(NamedTuple):

@@ -39,6 +39,25 @@ def test_gold_from_the_queue_gives_no_share_and_no_calibration(firm):
     assert "0.0%" not in text_of_page(firm.client("developer").get(firm.url("judges")))
 
 
+def test_stated_probabilities_are_set_against_gold_and_scored_only_on_a_whole_set(firm):
+    keys = [f"r{number}" for number in range(20)]
+    firm.add_records(*keys)
+    firm.add_outputs(*({"record": key, "label": "supported"} for key in keys))
+    firm.add_ratings(*({"record": key, "verdict": "accept", "probability": 0.95} for key in keys))
+    url = firm.url("judge", Judge.objects.get(project=firm.project, name="judge").pk)
+    firm.add_labels(*({"record": key, "label": "contradicted"} for key in keys[:10]))
+    partly = text_of_page(firm.client("developer").get(url))
+    firm.add_labels(*({"record": key, "label": "supported"} for key in keys[10:]))
+
+    wholly = text_of_page(firm.client("developer").get(url))
+
+    assert "90% to 100% 95.0% 0 of 10" in partly
+    assert "too sure" not in partly
+    assert "Brier" not in partly
+    assert "90% to 100% 95.0% 10 of 20 50.0% (29.9% to 70.1%) too sure" in wholly
+    assert "no better than the overall error rate" in wholly
+
+
 def test_an_answer_is_accepted_only_if_it_meets_every_criterion(firm):
     firm.add_records("a")
     firm.add_outputs({"record": "a", "label": "supported"})

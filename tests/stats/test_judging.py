@@ -3,17 +3,8 @@ import json
 import pytest
 
 from metis_review.stats.intervals import Rate
-from metis_review.stats.judging import (
-    Comparison,
-    Verdicts,
-    calibration,
-    confusion,
-    is_held_out,
-    pairwise_accuracy,
-)
+from metis_review.stats.judging import Comparison, Verdicts, confusion, pairwise_accuracy
 from tests.shared import SHARED
-
-MATTERS = [f"matter-{number}" for number in range(60)]
 
 
 def rows(path):
@@ -82,36 +73,3 @@ def test_pairwise_figures_match_those_recorded_for_llmbar(judge):
 def test_two_missing_verdicts_do_not_agree():
     result = pairwise_accuracy([Comparison("a", None, None)])
     assert (result.positional_agreement, result.no_verdict) == (Rate(0, 1), Rate(2, 2))
-
-
-def test_a_judge_that_is_right_on_held_out_matters_lowers_risk():
-    result = calibration(
-        (matter, *rating) for matter in MATTERS for rating in [("accept", False), ("reject", True)]
-    )
-    assert (result.brier, result.brier_without_judge) == (0, 0.25)
-    assert result.acceptance_lowers_risk
-
-
-def test_a_judge_that_is_right_only_on_the_fitting_matters_does_not():
-    result = calibration(
-        (matter, verdict, (verdict == "accept") == is_held_out(matter))
-        for matter in MATTERS
-        for verdict in ("accept", "reject")
-    )
-    assert [(row.predicted.value, row.observed.value) for row in result.rows] == [(0, 1), (1, 0)]
-    assert (result.brier, result.acceptance_lowers_risk) == (1, False)
-
-
-def test_a_verdict_never_seen_in_fitting_is_given_the_overall_error_rate():
-    result = calibration(
-        (matter, "abstain" if is_held_out(matter) else "accept", is_error)
-        for matter in MATTERS
-        for is_error in (True, False)
-    )
-    assert (result.brier, result.acceptance_lowers_risk) == (0.25, False)
-
-
-def test_labels_from_one_matter_calibrate_nothing():
-    result = calibration([("only", "accept", False), ("only", "reject", True)] * 50)
-    assert (result.brier, result.acceptance_lowers_risk) == (None, False)
-    assert "more matters" in result.explanation

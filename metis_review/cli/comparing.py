@@ -44,6 +44,7 @@ def _as_json(found: "Comparison", accounts: dict[str, "Account"]) -> dict[str, A
     return {
         "fields": {each.id: each.as_json() for each in found.scored},
         "calls_per_record": found.candidate.calls_per_record,
+        "cost_multiplier": found.cost_multiplier,
         "challenge_rate": found.candidate.challenge_rate,
         "warnings": found.red_flags + found.cautions,
         "incumbent": _usage(found.incumbent),
@@ -94,7 +95,8 @@ def _as_text(found: "Comparison", accounts: dict[str, "Account"]) -> Iterator[st
             yield f"{side.name}: {', '.join(known)}"
     sections = {
         "The named cluster": [
-            f"{field}: fixed {len(a.fixed)}, broke {len(a.broke)}, still wrong: "
+            f"{field}: challenged {len(a.challenged)}, "
+            f"fixed {len(a.fixed)}, broke {len(a.broke)}, still wrong: "
             f"{', '.join(a.still_wrong) or 'none'}. Elsewhere it fixed {a.fixed_elsewhere:,} "
             f"and broke {a.broke_elsewhere:,}."
             for field, a in accounts.items()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from metis_review.errors import BadInputError
 from metis_review.reports.comparison import Comparison
+from metis_review.reports.outcomes import CHALLENGED
 from metis_review.reports.pairs import Pairing
 from metis_review.reports.scores import declared_set
 from metis_review.reviews.access import readable_answers
@@ -23,6 +24,7 @@ class Account:
     still_wrong: list[str]
     already_right: list[str]
     not_scored: list[str]
+    challenged: list[str]  # by the candidate's critic, whatever came of it
     fixed_elsewhere: int
     broke_elsewhere: int
 
@@ -38,10 +40,13 @@ def account_for(pairing: Pairing, comparison: Comparison, named: str) -> dict[st
     attempts = Attempt.objects.filter(candidate=pairing.candidate, record__in=records)
     readable = set(readable_answers(pairing.actor, attempts).values_list("record", "field"))
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    challenged = defaultdict(list)
     for pairs in pairing.by_record(records):
         for pair in pairs:
             result = pair.result() if (pair.record.pk, pair.field.id) in readable else "closed"
             found[pair.field.id][result].append(pair.record.key)
+            if result != "closed" and pair.after and pair.after.status in CHALLENGED:
+                challenged[pair.field.id].append(pair.record.key)
     accounts = {}
     for field in comparison.scored:
         inside = found[field.id]
@@ -51,6 +56,7 @@ def account_for(pairing: Pairing, comparison: Comparison, named: str) -> dict[st
         accounts[field.id] = Account(
             *(field.name, fixed, broke, wrong, right),
             not_scored=sorted(key for rest in inside.values() for key in rest),
+            challenged=challenged[field.id],
             fixed_elsewhere=field.counts.fixed - len(fixed),
             broke_elsewhere=field.counts.broke - len(broke),
         )

@@ -122,6 +122,12 @@ class Comparison:
         return any(each.paired for each in self.fields.values())
 
     @property
+    def cost_multiplier(self) -> float | None:
+        """The candidate's calls for each of the incumbent's."""
+        before, after = self.incumbent.calls_per_record, self.candidate.calls_per_record
+        return after / before if before and after else None
+
+    @property
     def by_kind(self) -> dict[str, Paired]:
         """Features and outcomes never share a score."""
         tallies: dict[str, Tally] = defaultdict(Tally)

@@ -3,15 +3,20 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import chain
 
 from metis_review.accounts.actor import Actor
 from metis_review.records.queries import project_records
 from metis_review.reports.scores import answers_on, in_batches
+from metis_review.rubrics.queries import current_rubric
+from metis_review.runs.grading import instability
 from metis_review.runs.models import Attempt, Candidate
+from metis_review.stats.intervals import Rate
 from pipeline.configuration import USUAL_CHALLENGE_RATE
 from pipeline.contracts import Outcome, Status
 
 USAGE = ("status", "calls", "cost", "seconds")
+CHALLENGED = (Status.FIXED, Status.CONTESTED)
 FAR_ABOVE = 2
 FEWEST_CHALLENGED_RECORDS = 5
 
@@ -28,6 +33,7 @@ class Outcomes:
     calls: int = 0
     cost: Decimal = Decimal(0)
     seconds: float = 0
+    unstable: Rate = field(default_factory=lambda: Rate(0, 0))  # of the cases that ran again
 
     @classmethod
     def of(cls, candidate: Candidate) -> "Outcomes":
@@ -95,15 +101,17 @@ class Outcomes:
 
 def outcomes(actor: Actor, candidate_id: int) -> Outcomes:
     candidate = Candidate.objects.get(project=actor.project, pk=candidate_id)
-    found = Outcomes.of(candidate)
+    found, rubric = Outcomes.of(candidate), current_rubric(actor).rubric
     for records in in_batches(project_records(actor)):
         by_record: dict[int, list[Attempt]] = {record.pk: [] for record in records}
         for attempt in answers_on(by_record, [candidate], *USAGE).values():
             by_record[attempt.record_id].append(attempt)
         for attempts in by_record.values():
             found.add(attempts)
+        repeats = Attempt.objects.filter(candidate=candidate, record__in=by_record)
+        found.unstable += instability(rubric, chain(*by_record.values()), repeats)
     return found
 
 
 def _challenged(statuses: Counter[str]) -> int:
-    return statuses[Status.FIXED] + statuses[Status.CONTESTED]
+    return sum(statuses[status] for status in CHALLENGED)

@@ -19,6 +19,9 @@ class Rate:
     def __post_init__(self) -> None:
         _require_counts(self.count, self.total)
 
+    def __add__(self, other: "Rate") -> "Rate":
+        return Rate(self.count + other.count, self.total + other.total)
+
     def __str__(self) -> str:
         return f"{self.count:,} of {self.total:,}"
 

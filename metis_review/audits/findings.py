@@ -1,21 +1,22 @@
-"""Drawn cases scored against their blind labels, and what an audit's cases show."""
+"""Drawn cases scored against their blind labels."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 
 from metis_review.audits.models import Audit, DrawnCase
+from metis_review.rules.clues import tags_of_error
 from metis_review.runs.grading import is_right
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
-from metis_review.stats.designs import random_cases
-from metis_review.stats.estimates import estimate, weighted_rate
-from metis_review.stats.samples import Sample, losses
-from pipeline.contracts import NOT_EXECUTED
+from metis_review.stats.designs import random_cases, whole_matters
+from metis_review.stats.samples import Sample, as_draws, losses
+from pipeline.contracts import NOT_EXECUTED, Outcome
 from pipeline.rubric import Field, Rubric
 
 ALPHA = 0.025  # on each side, so that the two bounds make a 95% interval
+LOSS = attrgetter("loss")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Scored:
         if self.attempt is None or not self.drawn.allowed:
             return None
         return float(not is_right(self.field, self.drawn.allowed, self.attempt))
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """Of its error, as far as the two answers show."""
+        if not (self.attempt and self.loss):
+            return ()
+        if self.attempt.answered:
+            return tags_of_error(self.field, self.attempt.label, self.drawn.allowed)
+        return ("abstention" if self.attempt.outcome == Outcome.ABSTAINED else "unclassified",)
 
     @property
     def outcome(self) -> str:
@@ -60,28 +70,22 @@ def scored_cases(audit: Audit) -> list[Scored]:
     return score(cases, audit.rubric.rubric, audit.candidate)
 
 
-def sample_of(audit: Audit, cases: Sequence[Scored]) -> Sample:
+def by_case(
+    audit: Audit, cases: Sequence[Scored], loss: Callable[[Scored], float | None] = LOSS
+) -> Sample:
     probabilities = {case.drawn.unit: case.drawn.probability for case in cases}
-    found = {case.drawn.unit.case: case.loss for case in cases}
-    return losses(random_cases(probabilities, audit.frame.size), found)
+    design = (
+        whole_matters(probabilities)
+        if audit.by_matter
+        else random_cases(probabilities, audit.frame.size)
+    )
+    return losses(design, {case.drawn.case_key: loss(case) for case in cases})
 
 
-def describe(audit: Audit, cases: Sequence[Scored]) -> dict[str, Any]:
-    """The rate over everything assigned, and beside it coverage and the error among answers."""
-    sample = sample_of(audit, cases)
-    answered = {case.drawn.case_key for case in cases if case.attempt and case.attempt.answered}
-    among_answered = weighted_rate(sample.of_cases(answered))
-    covered = sum(1 / case.drawn.probability for case in cases if case.drawn.case_key in answered)
-    strata = {
-        name: sample.of_cases({case.drawn.case_key for case in cases if case.drawn.stratum == name})
-        for name in sorted({case.drawn.stratum for case in cases if audit.strata})
-    }
-    return {
-        "estimate": asdict(estimate(sample, ALPHA)),
-        "strata": [{"name": n, "estimate": asdict(estimate(s, ALPHA))} for n, s in strata.items()],
-        "coverage": covered / audit.frame.size,
-        "answered": len(answered),
-        "among_answered": among_answered._asdict() if among_answered else None,
-        "outcomes": count_outcomes(cases),
-        "simulated": any(case.drawn.label.simulated for case in cases if case.drawn.label),
-    }
+def independent(audit: Audit, sample: Sample) -> Sample:
+    """With one observation for each thing that was drawn."""
+    return as_draws(sample, audit.frame.size) if audit.by_matter else sample
+
+
+def sample_of(audit: Audit, cases: Sequence[Scored]) -> Sample:
+    return independent(audit, by_case(audit, cases))

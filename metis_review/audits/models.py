@@ -4,7 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
-from metis_review.accounts.models import AuthorityVersion, Project, User
+from metis_review.accounts.models import AuthorityVersion, PolicyVersion, Project, User
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
 from metis_review.records.models import OnCase
@@ -139,7 +139,10 @@ class Audit(Attested):
     candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="+")
     labelling = models.OneToOneField(Labelling, models.PROTECT, related_name="audit")
     rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+    # Its tags say which failures are serious.
+    policy = models.ForeignKey(PolicyVersion, models.PROTECT, related_name="+", db_index=False)
     size = models.PositiveIntegerField()
+    by_matter = models.BooleanField(default=False)  # then its size and its frame count matters
     strata = models.TextField(choices=Strata, blank=True)
     evenly = models.BooleanField(default=False)
     seed = models.BigIntegerField()
@@ -154,6 +157,7 @@ class Frame(Attested):
     size = models.PositiveBigIntegerField()
     strata = models.JSONField()  # a list of {name, cases, drawn, probability}
     cases_digest = models.TextField()
+    left_out = models.PositiveIntegerField(default=0)  # matters that are too large to label whole
 
 
 class AuditResult(Attested):

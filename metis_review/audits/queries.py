@@ -7,11 +7,15 @@ from metis_review.accounts.queries import team
 from metis_review.audits import offers
 from metis_review.audits.models import Audit, DrawnCase, Labelling
 from metis_review.database.custody import custody
+from metis_review.records.access import visible
+from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.queries import MOST_COUNTED
 from metis_review.rubrics.comparison import fields_judged_differently
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
+from metis_review.runs.models import Attempt
+from pipeline.contracts import NOT_EXECUTED
 
 MOST_LOOKED_AT = 2000
 
@@ -30,6 +34,17 @@ class Progress:
 def project_audits(actor: Actor) -> QuerySet[Audit]:
     audits = Audit.objects.filter(project=actor.project).order_by("-id")
     return audits.select_related("candidate", "labelling", "frame", "result")
+
+
+def count_not_run(audit: Audit) -> int:
+    attempts = Attempt.objects.filter(candidate=audit.candidate, **THIS_CASE)
+    return audit.labelling.cases.exclude(Exists(attempts.exclude(outcome__in=NOT_EXECUTED))).count()
+
+
+def failed_cases(actor: Actor, audit: Audit) -> QuerySet[DrawnCase]:
+    """Of a concluded audit. That a case is among them gives the machine's answer away."""
+    ids = [failure["drawn_id"] for failure in audit.result.content["failures"]]
+    return visible(actor, audit.labelling.cases.filter(pk__in=ids))
 
 
 def progress(labelling: Labelling) -> Progress:

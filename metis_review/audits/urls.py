@@ -12,5 +12,6 @@ urlpatterns = [
     path("audits/", audits.audits, name="audits"),
     path("audits/<int:audit_id>/", audits.audit, name="audit"),
     path("audits/<int:audit_id>/close/", audits.close, name="close_audit"),
+    path("audits/<int:audit_id>/look/", audits.look, name="open_audit_failures"),
     path("audits/<int:audit_id>/sample/", audits.sample, name="audit_sample"),
 ]

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple, Self
 
-from metis_review.stats.designs import Design, Kind, NoDesignError, Unit
+from metis_review.stats.designs import Design, Kind, NoDesignError, Unit, random_cases
 
 # A loss from 0 (right) to 1 (wrong). None, or no entry, is a case without a usable label.
 Losses = Mapping[Hashable, float | None]
@@ -90,6 +91,25 @@ def differences(
         weights = dict.fromkeys(frame, 1.0)
     observed = (Observation(unit, weight, *difference(unit)) for unit, weight in weights.items())
     return Sample(design, tuple(observed), is_paired=True)
+
+
+def as_draws(sample: Sample, frame_size: int) -> Sample:
+    """Whole matters that were drawn at random from so many: each is one draw, at its mean loss."""
+    require_sample(sample)
+    if sample.design.kind is not Kind.MATTERS or sample.design.undrawn or sample.is_paired:
+        raise NoDesignError("A matter counts as one draw only if all its cases are in the sample.")
+    matters = {Unit(*[seen[0].unit.matter] * 3): seen for seen in sample.by_matter()}
+    design = random_cases({unit: len(matters) / frame_size for unit in matters}, frame_size)
+    draws = (
+        Observation(
+            unit,
+            1 / design.probabilities[unit],
+            fmean(each.best for each in seen),
+            fmean(each.worst for each in seen),
+        )
+        for unit, seen in matters.items()
+    )
+    return Sample(design, tuple(draws))
 
 
 def require_sample(sample: object) -> None:

@@ -143,7 +143,7 @@ def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it
 
     go_live(firm, 4, wrong=lambda *_: True)
     press(attorney, "Draw an audit")
-    press(attorney, "Draw the cases")
+    press(attorney, "Draw them")
     attorney.get_by_text("0 of 8 cases labelled").wait_for()
     paralegal.goto(firm.url("drawn"))
     for _ in range(8):

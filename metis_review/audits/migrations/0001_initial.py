@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("salt", models.UUIDField(default=uuid.uuid4)),
                 ("size", models.PositiveIntegerField()),
+                ("by_matter", models.BooleanField(default=False)),
                 (
                     "strata",
                     models.TextField(
@@ -57,6 +58,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="runs.candidate",
+                    ),
+                ),
+                (
+                    "policy",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.policyversion",
                     ),
                 ),
                 (
@@ -287,6 +297,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveBigIntegerField()),
                 ("strata", models.JSONField()),
                 ("cases_digest", models.TextField()),
+                ("left_out", models.PositiveIntegerField(default=0)),
                 (
                     "audit",
                     models.OneToOneField(

@@ -48,6 +48,7 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
         ("Order", "queue_order", {Action.READ_RESULTS, Action.MANAGE_POLICY}),
         ("Studies", "studies", {Action.STUDY}),
         ("Trials", "trials", {Action.STUDY, Action.AUDIT}),
+        ("Track record", "track_record", {Action.STUDY, Action.AUDIT}),
     ],
     "Release": [
         ("Releases", "releases", set(READS_RELEASES)),

@@ -1,6 +1,7 @@
 """Template tags and filters that every template has."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from html import escape
 from typing import Any
 
@@ -30,6 +31,14 @@ def minutes(total: float) -> str:
     if not hours:
         return f"{rest} min"
     return f"{hours:,} h {rest} min" if rest else f"{hours:,} h"
+
+
+@register.filter
+def span(time: timedelta | None) -> str:
+    if time is None:
+        return ""
+    days = time / timedelta(days=1)
+    return f"{days:,.0f} days" if days >= 2 else minutes(time / timedelta(minutes=1))
 
 
 @register.filter

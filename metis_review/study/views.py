@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from metis_review.accounts.actor import Actor
-from metis_review.pages.forms import Form, errors_on, filters
+from metis_review.pages.forms import Form, day, errors_on, filters, on_days
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
+from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
 from metis_review.study import actions
@@ -15,6 +16,7 @@ from metis_review.study.models import Study
 from metis_review.study.plot import efforts_in, plot
 from metis_review.study.results import ARM_NAMES, Result
 from metis_review.study.settings import Settings
+from metis_review.study.track_record import track_record
 
 ZIP = forms.FileInput({"accept": ".zip"})
 
@@ -52,6 +54,11 @@ class StudyForm(Form):
 class Search(Form):
     q = forms.CharField(label="Candidate", required=False, max_length=300)
     state = forms.ChoiceField(choices=[("", "Any"), *Study.State.choices], required=False)
+
+
+class Period(Form):
+    since = day("From")
+    until = day("To")
 
 
 @page(Action.STUDY)
@@ -112,6 +119,20 @@ def download(request: HttpRequest, actor: Actor, study_id: int) -> HttpResponse:
 def cancel(request: HttpRequest, actor: Actor, study_id: int) -> HttpResponse:
     actions.cancel_study(actor, _access(actor, study_id))
     return redirect(url_for(actor, "study", study_id))
+
+
+@page(Action.STUDY, Action.AUDIT)
+def record(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = Period(request.GET)
+    found = track_record(actor, on_days("created_at", filters(form)))
+    context = {"form": form, "record": found, "field_names": field_names(actor)}
+    return render(request, "study/track_record.html", context)
+
+
+@page(Action.STUDY, Action.AUDIT)
+def download_record(request: HttpRequest, actor: Actor) -> HttpResponse:
+    period = filters(Period(request.GET))
+    return JsonResponse(period | track_record(actor, on_days("created_at", period)).as_json())
 
 
 def _access(actor: Actor, study_id: int, **such_that: str) -> Study:

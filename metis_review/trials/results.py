@@ -5,13 +5,6 @@ from decimal import Decimal
 from metis_review.study.results import FEW_MATTERS, Rate
 from pipeline.contracts import Value
 
-NOT_MEASURED = {
-    "Time to a scoped resolution": "Escalations are shared by all arms.",
-    "Release delay": "A release is not made by one arm.",
-    "Transfer from synthetic to real records": "A trial takes only real records.",
-    "Recurrence after a repair": "A trial covers one version.",
-}
-
 
 class Range(Value):
     low: float
@@ -67,4 +60,3 @@ class Findings(Value):
     false_acceptance: dict[str, Estimated]  # by judge, of the errors that the panel found
     panel_minutes: float
     warnings: list[str]
-    not_measured: dict[str, str] = NOT_MEASURED

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -13,6 +14,7 @@ from metis_review.pages.paging import paged
 from metis_review.rules.authority import Action
 from metis_review.study.plot import Effort, plot
 from metis_review.study.results import ARM_NAMES
+from metis_review.study.track_record import TrackRecord, track_record
 from metis_review.trials import actions, queries
 from metis_review.trials.forms import AbandonForm, ProtocolForm, Search, StageForm
 from metis_review.trials.models import Stage, Trial
@@ -66,7 +68,7 @@ def trial(request: HttpRequest, actor: Actor, trial_id: int) -> HttpResponse:
         context["progress"] = audits.progress(found.labelling)
         context["stranded"] = audits.count_stranded(actor, found.labelling)
     elif progress.stage == Stage.DONE:
-        context |= _findings(found)
+        context |= _findings(found) | {"record": _since_it_began(actor, found)}
     return render(request, "trials/trial.html", context)
 
 
@@ -81,12 +83,17 @@ def _findings(found: Trial) -> dict[str, Any]:
     return {"findings": findings, "arms": arms.items(), "fields": fields, "plot": plot(efforts)}
 
 
+def _since_it_began(actor: Actor, found: Trial) -> TrackRecord:
+    return track_record(actor, Q(created_at__gte=found.created_at))
+
+
 @page(*READERS)
 def download(request: HttpRequest, actor: Actor, trial_id: int) -> HttpResponse:
     found = _access(actor, trial_id, progress__stage=Stage.DONE)
     registered = {"protocol": found.content, "seed": found.seed, "digest": found.digest()}
     saved_as = {"Content-Disposition": f'attachment; filename="trial-{found.pk}.json"'}
-    return JsonResponse(registered | found.result.content, headers=saved_as)
+    since = {"project_since_it_began": _since_it_began(actor, found).as_json()}
+    return JsonResponse(registered | found.result.content | since, headers=saved_as)
 
 
 @page(Action.AUDIT, methods=("POST",))

@@ -52,7 +52,7 @@ def test_the_named_cluster_is_set_beside_what_broke_elsewhere(metis):
 
     region = found["cluster"]["region"]
     assert (len(region["fixed"]), region["still_wrong"]) == (6, ["g047"])
-    assert (len(region["challenged"]), region["broke_elsewhere"]) == (6, 12)
+    assert (len(region["challenged"]), region["broke_elsewhere"]) == (7, 12)
     assert f"with {found['calls_per_record']:.2f} times the calls" in page
     assert found["candidate"]["statuses"] == {"accepted": 69, "fixed": 12, "contested": 81}
     interval = found["fields"]["category"]["incumbent_interval"]

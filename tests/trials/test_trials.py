@@ -90,6 +90,9 @@ def test_arms_review_their_own_matters_and_the_panel_counts_what_escaped(firm, u
         assert found.verdict == "Inconclusive"
     assert current_gold(firm.operator).count() == 24
     assert not firm.member("attorney").in_trial
+    saved = firm.client("attorney").get(firm.url("download_trial", trial.pk)).json()
+    opened_by_the_panels_gold = {"count": 0, "total": 1, "median_seconds": None}
+    assert saved["project_since_it_began"]["resolution"] == opened_by_the_panels_gold
     assert not any(each.held_by_trial for each in Question.objects.filter(project=firm.project))
 
 

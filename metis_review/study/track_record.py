@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Least
 from django.utils import timezone
 from more_itertools import map_reduce, unique_everseen
 
@@ -20,7 +21,7 @@ from metis_review.releases.models import Manifest
 from metis_review.rules.escalation.events import Observed
 from metis_review.rules.escalation.state import State
 from metis_review.rules.escalation.terms import SLICE, End, Finding, Part, Stage
-from metis_review.runs.queries import with_answers
+from metis_review.runs.models import Attempt
 from metis_review.stats.intervals import Rate
 from metis_review.stats.waiting import Wait, median_wait
 
@@ -40,7 +41,9 @@ class Waits(NamedTuple):
         return cls(ended, median_wait(waits), max(still_open, default=None))
 
 
-class Attempt(NamedTuple):
+class Bid(NamedTuple):
+    """An attempt at a release."""
+
     nomination: Nomination
     batches: int
     outcome: str
@@ -59,7 +62,7 @@ class TrackRecord:
     states: list[tuple[str, int]]
     is_cut_off: bool
     release: Waits
-    attempts: list[Attempt]
+    attempts: list[Bid]
     transfer: Rate  # of failures that edited copies showed, those found on real records too
     missed_by_copies: Rate  # of those that they did not show, the same
     defective_copies: Rate
@@ -148,10 +151,11 @@ def _tried_on_both(state: State) -> bool:
     )
 
 
-def _attempts(actor: Actor, made: Q, now: datetime) -> Iterator[Attempt]:
+def _attempts(actor: Actor, made: Q, now: datetime) -> Iterator[Bid]:
     """A version's wait runs from its first answer."""
-    began = {each.pk: vars(each)["began"] for each in with_answers(actor.project_id)}
-    nominations = list(admitted.nominations(actor).filter(made))
+    answers = Attempt.objects.filter(candidate=OuterRef("candidate")).order_by("id")
+    began = Least(Subquery(answers.values("created_at")[:1]), "created_at")
+    nominations = list(admitted.nominations(actor).filter(made).annotate(began=began))
     admissions = map_reduce(admitted.admissions(actor), lambda each: each.nomination_id)
     manifests = Manifest.objects.filter(nomination__in=nominations)
     signed = {
@@ -164,8 +168,7 @@ def _attempts(actor: Actor, made: Q, now: datetime) -> Iterator[Attempt]:
             outcome = "released, then revoked" if revoked else "released"
         else:
             outcome = f"not released: {admitted.stage_of(tries[0]) if tries else 'never committed'}"
-        since = min(began.get(each.candidate_id, now), each.created_at)
-        yield Attempt(each, len(tries), outcome, Wait(at - since, each.pk in signed))
+        yield Bid(each, len(tries), outcome, Wait(at - each.began, each.pk in signed))
 
 
 def _repairs(rows: QuerySet[Inquiry], made: Q) -> Iterator[Recurrence]:

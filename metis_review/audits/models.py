@@ -4,14 +4,13 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
-from metis_review.accounts.models import AuthorityVersion, PolicyVersion, Project, User
+from metis_review.accounts.models import PolicyVersion, Project, User
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
 from metis_review.records.models import OnCase
-from metis_review.reviews.models import RESPONSE_NAMES
+from metis_review.reviews.models import Testimony
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rules.authority import Scope
-from metis_review.rules.settlement import Response
 from metis_review.runs.models import Candidate
 from metis_review.stats.designs import Unit
 from pipeline.tags import Severity
@@ -77,7 +76,7 @@ class DrawnCase(OnCase):
         return self.label.values if self.label else []
 
 
-class BlindAnswer(OnCase, Attested):
+class BlindAnswer(Testimony):
     """From someone who has seen no machine's answer to the case, or imported by the custodian."""
 
     drawn = models.ForeignKey(DrawnCase, models.PROTECT, related_name="answers")
@@ -85,17 +84,6 @@ class BlindAnswer(OnCase, Attested):
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
     source = models.TextField(blank=True)  # of an imported label
     is_ruling = models.BooleanField(default=False)
-    authority = models.ForeignKey(
-        AuthorityVersion, models.PROTECT, related_name="+", db_index=False
-    )
-    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
-
-    response = models.TextField(default=Response.ANSWER.value)
-    values: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
-    evidence = models.JSONField(default=list)
-    note = models.TextField(blank=True)
-    simulated = models.BooleanField(default=False)
-    active_seconds = models.PositiveIntegerField(default=0)
 
     class Meta(Attested.Meta):
         constraints = [
@@ -104,10 +92,6 @@ class BlindAnswer(OnCase, Attested):
                 fields=["drawn", "hearing", "reviewer", "is_ruling"], name="one_blind_answer_each"
             ),
         ]
-
-    @property
-    def said(self) -> str:
-        return " or ".join(self.values) or RESPONSE_NAMES[Response(self.response)]
 
 
 class Unfinished(OnCase):

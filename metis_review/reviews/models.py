@@ -154,7 +154,29 @@ class Stage(models.TextChoices):
     FINAL = "final"
 
 
-class Judgment(OnCase, Attested):
+class Testimony(OnCase, Attested):
+    """What a person said of a case, and under which rubric and authority."""
+
+    authority = models.ForeignKey(
+        AuthorityVersion, models.PROTECT, related_name="+", db_index=False
+    )
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
+    response = models.TextField(default=Response.ANSWER.value)
+    values: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
+    evidence = models.JSONField(default=list)
+    note = models.TextField(blank=True)
+    simulated = models.BooleanField(default=False)
+    active_seconds = models.PositiveIntegerField(default=0)
+
+    class Meta(Attested.Meta):
+        abstract = True
+
+    @property
+    def said(self) -> str:
+        return " or ".join(self.values) or RESPONSE_NAMES[Response(self.response)]
+
+
+class Judgment(Testimony):
     question = models.ForeignKey(Question, models.PROTECT, related_name="judgments", db_index=False)
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     stage = models.TextField(choices=Stage)
@@ -164,23 +186,13 @@ class Judgment(OnCase, Attested):
     duty = models.TextField()
     role = models.TextField()
     decides_up_to = models.TextField()
-    authority = models.ForeignKey(
-        AuthorityVersion, models.PROTECT, related_name="+", db_index=False
-    )
-    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+", db_index=False)
 
-    response = models.TextField()
-    values: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
-    evidence = models.JSONField(default=list)
     found_nothing = models.BooleanField(default=False)
-    note = models.TextField(blank=True)
     changed = models.BooleanField(default=False)
     change_reason = models.TextField(blank=True)
     findings = models.JSONField(default=dict)
 
     exposed = models.BooleanField()  # never counts towards agreement, an audit or admission
-    simulated = models.BooleanField(default=False)
-    active_seconds = models.PositiveIntegerField(default=0)
 
     class Meta(Attested.Meta):
         constraints = [
@@ -211,10 +223,6 @@ class Judgment(OnCase, Attested):
                 fields=["project", "reviewer", "created_at"], name="judgments_by_reviewer"
             ),
         ]
-
-    @property
-    def said(self) -> str:
-        return " or ".join(self.values) or RESPONSE_NAMES[Response(self.response)]
 
 
 RESPONSE_NAMES = {

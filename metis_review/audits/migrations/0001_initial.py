@@ -128,9 +128,6 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("salt", models.UUIDField(default=uuid.uuid4)),
                 ("field", models.TextField()),
-                ("hearing", models.PositiveIntegerField()),
-                ("source", models.TextField(blank=True)),
-                ("is_ruling", models.BooleanField(default=False)),
                 ("response", models.TextField(default="answer")),
                 (
                     "values",
@@ -142,6 +139,9 @@ class Migration(migrations.Migration):
                 ("note", models.TextField(blank=True)),
                 ("simulated", models.BooleanField(default=False)),
                 ("active_seconds", models.PositiveIntegerField(default=0)),
+                ("hearing", models.PositiveIntegerField()),
+                ("source", models.TextField(blank=True)),
+                ("is_ruling", models.BooleanField(default=False)),
                 (
                     "authority",
                     models.ForeignKey(

@@ -14,6 +14,7 @@ from metis_review.ledger.models import Attested
 from pipeline.contracts import Document, Span
 
 PURGED = "[purged]"  # in place of words that a purge has erased
+OTHER_PARENTS = "other_parents"  # in a variant's metadata
 
 
 class Partition(models.TextChoices):
@@ -169,6 +170,11 @@ class Record(InMatter, Attested):
     def real_id(self) -> int:
         """Its own id; for a variant, that of the real record from which it descends."""
         return self.stands_for_id or self.pk
+
+    @property
+    def other_parents(self) -> list[str]:
+        """The keys of its matter's other real records whose text a variant also holds."""
+        return list(self.metadata.get(OTHER_PARENTS, ())) if self.synthetic else []
 
     def document(self) -> Document:
         return Document(

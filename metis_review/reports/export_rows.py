@@ -14,7 +14,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Decision
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.models import Entry
-from metis_review.records.models import Record
+from metis_review.records.models import OTHER_PARENTS, Record
 from metis_review.records.queries import project_records, superseded
 from metis_review.reviews.access import (
     answers_closed,
@@ -107,10 +107,11 @@ VARIANT = ("steps", "fields", "tags", "effect", "validity", "note")
 
 def variants(actor: Actor, _selection: Selection, window: Window) -> Rows:
     renamed = {"id": "record__key", "text": "record__text", "parents": "parent__key"}
-    rows = window.of(readable_variants(actor), *VARIANT, **renamed, root="matter__key")
+    renamed |= {"root": "matter__key", "others": f"record__metadata__{OTHER_PARENTS}"}
+    rows = window.of(readable_variants(actor), *VARIANT, **renamed)
     for row in rows.values():
         row["contract"] = Effect(row["effect"]).contract.value
-        row["parents"] = [row["parents"]]
+        row["parents"] = [row["parents"], *(row.pop("others") or ())]
     return rows
 
 

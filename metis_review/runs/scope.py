@@ -19,10 +19,10 @@ def records_of(run: Run) -> QuerySet[Record]:
 
 
 def matter_records(project_id: int, document: Document) -> list[Document]:
-    """The matter's real records. A variant takes its parent's place, which would give it away."""
+    """The matter's real records. A variant takes its parents' place, which would give it away."""
     versions = Record.objects.filter(project_id=project_id, key=document.id)
     subject = versions.defer("text").latest("version")
     others = Record.objects.filter(matter_id=subject.matter_id, synthetic=False)
-    others = others.exclude(superseded("pk"))
+    others = others.exclude(superseded("pk")).exclude(key__in=subject.other_parents)
     others = others.exclude(pk=subject.real_id).select_related("matter").order_by("id")
     return [record.document() for record in others]

@@ -6,7 +6,7 @@ from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.ledger.digests import digest
 from metis_review.ledger.recording import action, record
-from metis_review.records.models import Record
+from metis_review.records.models import OTHER_PARENTS, Record
 from metis_review.reviews.actions.asking import Ask, open_questions
 from metis_review.reviews.models import Purpose
 from metis_review.rules.authority import Action
@@ -21,6 +21,7 @@ from pipeline.variants.rewording import REWORD
 from pipeline.variants.transformation import Transformation
 
 KEPT_OF_KEY = 100
+ONE_MATTER = "Only real records of the same matter can be joined in one test."
 
 
 @action
@@ -54,12 +55,15 @@ def store_family(actor: Actor, planned: Sequence[Planned]) -> list[Variant]:
 
 @action
 def store_variant(
-    actor: Actor, parent: Record, document: Document, **origin: Any
+    actor: Actor, parent: Record, document: Document, others: Sequence[Record] = (), **origin: Any
 ) -> tuple[Variant, bool]:
     """The variant, and whether it is new. The caller holds the lock on the parent."""
     actor.require(Action.ASK)
     if not may_be_parent(actor, parent):
         raise BadInputError("A sealed record, or one behind a wall, cannot be made into a test.")
+    if any(each.matter_id != parent.matter_id or each.synthetic for each in others):
+        raise BadInputError(ONE_MATTER)
+    other_parents = sorted({*parent.other_parents, *(each.key for each in others)})
     content = document.model_dump(include={"text", "title", "jurisdiction", "date"})
     # The key is shown to blind reviewers and to agents, so it tells nothing of the edit.
     # A model words things anew each time, so its variant is known by what it was asked.
@@ -76,6 +80,7 @@ def store_variant(
         key=key,
         doc_type=parent.doc_type,
         source=parent.source,
+        metadata={OTHER_PARENTS: other_parents} if other_parents else {},
         synthetic=True,
         stands_for_id=parent.real_id,
     )

@@ -30,6 +30,15 @@ class HandEdit:
     effect: Effect = Effect.UNKNOWN
     tags: Sequence[str] = ()
     impossible: bool = False
+    others: Sequence[Record] = ()  # of the same matter, whose text it also draws on
+
+
+def joined(parent: Record, others: Sequence[Record]) -> str:
+    """The text with which an edit begins."""
+    text = "\n\n".join([parent.text, *(each.text for each in others)])
+    if len(text) > LONGEST_EDITABLE:
+        raise BadInputError(f"A text of over {LONGEST_EDITABLE:,} characters cannot be edited.")
+    return text
 
 
 @action
@@ -43,12 +52,13 @@ def write_test_case(actor: Actor, parent: Record, edit: HandEdit) -> Variant:
         raise BadInputError("The text is the same as the record's. Change something first.")
     if edit.effect == Effect.ABSTAINS and not all(field.abstention for field in fields):
         raise BadInputError("One of those questions has no answer for “the record does not say”.")
-    text = _with_line_ends_of(parent.text, edit.text)
+    text = _with_line_ends_of(joined(parent, edit.others), edit.text)
     locks.take_records(actor.project_id, [parent.pk])
     variant, is_new = store_variant(
         actor,
         parent,
         parent.document().model_copy(update={"text": text}),
+        edit.others,
         fields=[field.id for field in fields],
         author_id=actor.reviewer.user_id,
         tags=sorted(edit.tags),

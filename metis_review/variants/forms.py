@@ -1,9 +1,12 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
 
+from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
+from metis_review.records.models import Record
+from metis_review.variants.actions import ONE_MATTER
 from metis_review.variants.editing import LONGEST_EDITABLE, HandEdit
 from pipeline.rubric import Rubric
 from pipeline.variants.catalog import TRANSFORMATIONS
@@ -32,6 +35,25 @@ class VariantFilters(Form):
 
 class RulingForm(Form):
     reason = prose("Reason", rows=2, required=False)
+
+
+class JoinForm(Form):
+    join = forms.TypedMultipleChoiceField(
+        label="Add to the end of the text",
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def __init__(self, data: Any, records: Iterable[Record]) -> None:
+        super().__init__(data)
+        self.records = {each.pk: each for each in records}
+        self.offer("join", [(pk, each.name) for pk, each in self.records.items()])
+
+    def chosen(self) -> list[Record]:
+        if not self.is_valid():
+            raise BadInputError(ONE_MATTER)
+        return [each for pk, each in self.records.items() if pk in self.cleaned_data["join"]]
 
 
 class EditForm(Form):
@@ -73,7 +95,7 @@ class EditForm(Form):
             raise forms.ValidationError("A test case needs some text.")
         return text
 
-    def edit(self) -> HandEdit:
+    def edit(self, others: Sequence[Record]) -> HandEdit:
         given = self.cleaned_data
         return HandEdit(
             text=given["text"],
@@ -82,4 +104,5 @@ class EditForm(Form):
             effect=Effect(given["effect"]),
             tags=given["tags"],
             impossible=given["impossible"],
+            others=others,
         )

@@ -9,7 +9,7 @@ from django.utils.functional import cached_property
 from metis_review.accounts.models import AuthorityVersion, Project, User
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
-from metis_review.records.models import InMatter, Record
+from metis_review.records.models import OTHER_PARENTS, InMatter, Record
 from pipeline.variants.catalog import TRANSFORMATIONS
 from pipeline.variants.contracts import Effect, Validity
 from pipeline.variants.diffs import Piece, hunks
@@ -48,13 +48,18 @@ class Variant(InMatter, Attested):
                 name="stays_with_its_parent",
                 when=pgtrigger.Before,
                 operation=pgtrigger.Insert,
-                func="""
+                func=f"""
                 IF NOT EXISTS (
                     SELECT FROM records_record AS child, records_record AS parent, records_matter
                     WHERE child.id = NEW.record_id AND child.synthetic
                     AND parent.id = NEW.parent_id AND parent.id < child.id
                     AND child.matter_id = NEW.matter_id AND parent.matter_id = NEW.matter_id
                     AND records_matter.id = NEW.matter_id AND partition <> 'sealed'
+                    AND NOT EXISTS (
+                        SELECT jsonb_array_elements_text(child.metadata -> '{OTHER_PARENTS}')
+                        EXCEPT SELECT key FROM records_record WHERE matter_id = NEW.matter_id
+                        AND child.metadata ? '{OTHER_PARENTS}'
+                    )
                 ) THEN
                     RAISE EXCEPTION 'A variant lies in the matter of its parent, never sealed';
                 END IF;

@@ -3,10 +3,12 @@ from dataclasses import dataclass, replace
 
 from django.db.models import Q, QuerySet
 
+from metis_review.accounts.actor import Actor
 from metis_review.decisions.models import Standing
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import gold_by_case
 from metis_review.records.models import Record
+from metis_review.records.queries import project_records
 from metis_review.rubrics.models import RubricVersion
 from metis_review.variants.models import Approval, Variant
 from pipeline.contracts import Evidence, Span
@@ -69,6 +71,12 @@ def ancestors(variant: Variant) -> list[Record]:
     while line[0].synthetic:
         line.insert(0, Variant.objects.select_related("parent").get(record=line[0]).parent)
     return line
+
+
+def real_records_beside(actor: Actor, record: Record) -> QuerySet[Record]:
+    """The others of its matter, without their text."""
+    others = project_records(actor).filter(matter=record.matter_id).exclude(pk=record.real_id)
+    return others.defer("text", "metadata").order_by("id")
 
 
 def expectation(variant: Variant, field_id: str = "") -> Expectation:

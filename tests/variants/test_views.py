@@ -1,9 +1,11 @@
 import pytest
+from django.db import DatabaseError, transaction
 
-from metis_review.records.models import Partition, Wall
+from metis_review.records.models import OTHER_PARENTS, Partition, Record, Wall
 from metis_review.reports.exports import Selection, export
 from metis_review.reports.newest import newest
 from metis_review.reports.status import counts
+from metis_review.runs.scope import matter_records
 from metis_review.variants.models import Variant
 from metis_review.variants.queries import expectation
 from metis_review.workflows.asking import request_review
@@ -80,6 +82,40 @@ def test_a_variant_of_a_variant_shows_its_whole_lineage(firm):
     page = write(firm, "developer", first.key, text=EDITED + " More.").text
     assert firm.url("variant", first.pk) in page
     assert firm.url("record", firm.record("r").pk) in page
+
+
+def test_a_test_case_can_join_records_of_one_matter_and_then_stands_for_them_all(firm):
+    in_matter = ({"id": k, "text": f"Paper {k}.", "matter": "m"} for k in ("r", "rider", "third"))
+    firm.add_records(*in_matter, "stranger")
+    client, parent = firm.client("developer"), firm.record("r").pk
+    url = firm.url("write_test_case", parent, join=firm.record("rider").pk)
+    text = client.get(url).context["form"].initial["text"]
+    given = {"text": text, "questions": [FIELD], "note": "A rider.", "effect": "unknown"}
+
+    client.post(url, given)
+    page = write(firm, "developer", newest_variant(firm).record.key, text=f"{text} More.").text
+
+    assert text == "Paper r.\n\nPaper rider."
+    assert [row["parents"][1:] for row in firm.export("variants")] == [["rider"], ["rider"]]
+    assert firm.url("record", firm.record("rider").pk) in page
+    document = newest_variant(firm).record.document()
+    assert [each.id for each in matter_records(firm.project.pk, document)] == ["third"]
+    foreign = firm.url("write_test_case", parent, join=firm.record("stranger").pk)
+    assert "of the same matter" in client.get(foreign).text
+
+
+def test_the_database_refuses_a_parent_from_another_matter(firm):
+    firm.add_records("r", "stranger")
+    parent = firm.record("r")
+    place = {"project": firm.project, "matter": parent.matter}
+    child = Record.objects.create(
+        **place, key="v", text="V.", synthetic=True, metadata={OTHER_PARENTS: ["stranger"]}
+    )
+
+    with pytest.raises(DatabaseError, match="lies in the matter"), transaction.atomic():
+        Variant.objects.create(
+            **place, record=child, parent=parent, fields=[FIELD], effect="same", validity="valid"
+        )
 
 
 def test_only_those_who_may_ask_and_see_the_record_can_edit_it(firm):

@@ -210,8 +210,8 @@ class Migration(migrations.Migration):
             trigger=pgtrigger.compiler.Trigger(
                 name="stays_with_its_parent",
                 sql=pgtrigger.compiler.UpsertTriggerSql(
-                    func="\n                IF NOT EXISTS (\n                    SELECT FROM records_record AS child, records_record AS parent, records_matter\n                    WHERE child.id = NEW.record_id AND child.synthetic\n                    AND parent.id = NEW.parent_id AND parent.id < child.id\n                    AND child.matter_id = NEW.matter_id AND parent.matter_id = NEW.matter_id\n                    AND records_matter.id = NEW.matter_id AND partition <> 'sealed'\n                ) THEN\n                    RAISE EXCEPTION 'A variant lies in the matter of its parent, never sealed';\n                END IF;\n                RETURN NEW;\n                ",
-                    hash="70d73513f925febf9e3bd82f940f08c8e0ce9502",
+                    func="\n                IF NOT EXISTS (\n                    SELECT FROM records_record AS child, records_record AS parent, records_matter\n                    WHERE child.id = NEW.record_id AND child.synthetic\n                    AND parent.id = NEW.parent_id AND parent.id < child.id\n                    AND child.matter_id = NEW.matter_id AND parent.matter_id = NEW.matter_id\n                    AND records_matter.id = NEW.matter_id AND partition <> 'sealed'\n                    AND NOT EXISTS (\n                        SELECT jsonb_array_elements_text(child.metadata -> 'other_parents')\n                        EXCEPT SELECT key FROM records_record WHERE matter_id = NEW.matter_id\n                        AND child.metadata ? 'other_parents'\n                    )\n                ) THEN\n                    RAISE EXCEPTION 'A variant lies in the matter of its parent, never sealed';\n                END IF;\n                RETURN NEW;\n                ",
+                    hash="889b7209f52cb26b909bf22fdebf431ad4992005",
                     operation="INSERT",
                     pgid="pgtrigger_stays_with_its_parent_69bb3",
                     table="variants_variant",

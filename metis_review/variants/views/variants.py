@@ -7,7 +7,6 @@ from django.shortcuts import render
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
-from metis_review.errors import BadInputError
 from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import go_to, page, url_for
 from metis_review.pages.paging import paged
@@ -22,15 +21,16 @@ from metis_review.variants.access import (
     readable_expectation,
     readable_variants,
 )
-from metis_review.variants.editing import LONGEST_EDITABLE, write_test_case
-from metis_review.variants.forms import BY_HAND, EditForm, VariantFilters
+from metis_review.variants.editing import joined, write_test_case
+from metis_review.variants.forms import BY_HAND, EditForm, JoinForm, VariantFilters
 from metis_review.variants.models import Variant
-from metis_review.variants.queries import ancestors, made_by
+from metis_review.variants.queries import ancestors, made_by, real_records_beside
 from pipeline.rubric import Field
 from pipeline.variants.catalog import TRANSFORMATIONS
 
 MOST_ANSWERS = 20
 MOST_SIBLINGS = 10
+MOST_TO_JOIN = 50
 
 
 @page(Action.READ_RECORDS)
@@ -52,6 +52,9 @@ def variant(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     context = {
         "variant": found,
         "ancestors": ancestors(found),
+        "other_parents": real_records_beside(actor, found.record).filter(
+            key__in=found.record.other_parents
+        ),
         "transformations": [TRANSFORMATIONS[each] for each in found.transformations],
         "cases": [_case(actor, found, field) for field in fields],
         "siblings": siblings.defer("record__text", "parent__text").order_by("-id")[:MOST_SIBLINGS],
@@ -62,18 +65,20 @@ def variant(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
 @page(Action.ASK, methods=("GET", "POST"))
 def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     parent = access_record(actor, record_id)
-    readings.shown([parent.pk])
-    if len(parent.text) > LONGEST_EDITABLE:
-        raise BadInputError(f"A record of over {LONGEST_EDITABLE:,} characters cannot be edited.")
-    initial = {"text": parent.text, "questions": request.GET.getlist("field")}
+    beside = real_records_beside(actor, parent).exclude(key__in=parent.other_parents)
+    joining = JoinForm(request.GET, beside[:MOST_TO_JOIN])
+    others = joining.chosen()
+    initial = {"text": joined(parent, others), "questions": request.GET.getlist("field")}
+    readings.shown([each.pk for each in (parent, *others)])
     rubric = current_rubric(actor).rubric
     form = EditForm(request.POST or None, rubric, actor.policy.tags, initial=initial)
     if form.is_valid():
         with errors_on(form):
-            made = write_test_case(actor, parent, form.edit())
+            made = write_test_case(actor, parent, form.edit(others))
             messages.success(request, "The test case is saved, and a reviewer will be asked.")
             return go_to(request, url_for(actor, "variant", made.record_id))
-    return render(request, "variants/edit.html", {"parent": parent, "form": form})
+    context = {"parent": parent, "form": form, "joining": joining, "others": others}
+    return render(request, "variants/edit.html", context)
 
 
 def _filtered(rows: QuerySet[Variant], wanted: dict[str, Any]) -> QuerySet[Variant]:

@@ -22,8 +22,9 @@ LABEL_KEYS = ("labels", "label", "abstention")  # here even `true` and `1` are t
 NULL, MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
-def read_yaml(path: Path, parse: Callable[[Any], T]) -> T:
-    with naming(path.name):
+def read_yaml(path: Path, parse: Callable[[Any], T], name: str = "") -> T:
+    name = name or path.name
+    with naming(name):
         limits.check_size(path.stat().st_size, limits.SETTINGS_BYTES, "shorten it")
         text = decode(path.read_bytes())
     try:
@@ -36,18 +37,18 @@ def read_yaml(path: Path, parse: Callable[[Any], T]) -> T:
             cause = (
                 f"it is not valid YAML ({cause}); indent with spaces, and quote text with : or #"
             )
-        raise BadInputError(f"{path.name}, line {line}: {cause}") from None
+        raise BadInputError(f"{name}, line {line}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise BadInputError(f"{path.name}, line {line}: remove the control character") from None
+        raise BadInputError(f"{name}, line {line}: remove the control character") from None
     except pydantic.ValidationError as error:
         problems = (
-            f"{path.name}, line {_line_of(root, problem['loc'])}: {describe_one(problem)}"
+            f"{name}, line {_line_of(root, problem['loc'])}: {describe_one(problem)}"
             for problem in causes(error)[:MOST_PROBLEMS]
         )
         raise BadInputError("\n".join(problems)) from None
     except ValueError as error:
-        raise BadInputError(f"{path.name}: {error}") from None
+        raise BadInputError(f"{name}: {error}") from None
 
 
 def _compose(text: str) -> yaml.Node:

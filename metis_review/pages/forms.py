@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import pydantic
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Q
 from django.forms.renderers import TemplatesSetting
 from django.utils import timezone
@@ -38,6 +41,14 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
         form.add_error(None, str(error))
     except pydantic.ValidationError as error:
         form.add_error(None, describe(error))
+
+
+@contextmanager
+def on_disk(upload: UploadedFile) -> Iterator[Path]:
+    with NamedTemporaryFile() as copy:
+        copy.writelines(upload.chunks())
+        copy.flush()
+        yield Path(copy.name)
 
 
 def filters(form: forms.BaseForm) -> dict[str, Any]:

@@ -69,6 +69,9 @@ class Offers:
         host = self.request.get_host()
         return not host.startswith("[") and not host.partition(":")[0].replace(".", "").isdigit()
 
+    def has_accounts(self) -> bool:
+        return User.objects.exists()
+
     def mails(self) -> bool:
         return is_set_up()
 

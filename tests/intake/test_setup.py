@@ -1,8 +1,9 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import User
+from metis_review.accounts.models import Project, User
 from metis_review.errors import NotAllowedError
 from metis_review.intake import first_run
 from metis_review.intake.first_account import invitation_path
@@ -10,6 +11,7 @@ from metis_review.intake.founding import found_project, rubric_templates
 from metis_review.ledger.verification import verify
 from metis_review.reports.next_steps import next_steps
 from metis_review.rubrics.forms import RubricForm
+from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action, Role
 from metis_review.runs.models import Run
 from tests.firm import PASSWORD
@@ -30,6 +32,25 @@ def test_the_first_accounts_address_works_once_and_cannot_be_left_out(db):
 
     assert Client().post(path, ACCOUNT | {"username": "second"}).status_code == 404
     assert (invitation_path(), User.objects.count()) == (None, 1)
+
+
+def test_signing_in_to_an_empty_install_says_where_the_first_account_is_made(db):
+    assert "There is no account yet" in Client().get("/accounts/login/").text
+    Client().post(invitation_path(), ACCOUNT)
+    assert "There is no account yet" not in Client().get("/accounts/login/").text
+
+
+def test_a_project_starts_from_a_rubric_file_whose_faults_are_named_by_line(firm):
+    def send(text):
+        file = SimpleUploadedFile("ours.yaml", text.encode())
+        form = {"name": "Filed", "role": "developer", "file": file}
+        return firm.client("admin").post("/new/file/", form)
+
+    assert "ours.yaml, line 3" in send("name: x\nfields:\n  - id: n-1\n").text
+    assert not Project.objects.filter(slug="filed").exists()
+
+    assert send("name: x\nfields:\n  - id: n-1\n    claim: Notice was given.\n").status_code == 302
+    assert list(field_names(Actor.system(Project.objects.get(slug="filed")))) == ["n-1"]
 
 
 def test_only_an_admin_starts_another_project(firm):

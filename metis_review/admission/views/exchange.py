@@ -1,7 +1,5 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -15,6 +13,7 @@ from metis_review.admission.views.batch import back_to
 from metis_review.formats.lines import L, LabelLine, Lines, OutputLine
 from metis_review.formats.reading import read_lines
 from metis_review.formats.writing import MEDIA_TYPES, write
+from metis_review.pages.forms import on_disk
 from metis_review.pages.gate import page
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -55,8 +54,6 @@ def labels(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 @contextmanager
 def _lines_in(actor: Actor, upload: UploadedFile, line_type: type[L]) -> Iterator[Lines[L]]:
     """It is read in the request, so that no sealed label is left in storage or in a job."""
-    with NamedTemporaryFile() as copy:
-        copy.writelines(upload.chunks())
-        copy.flush()
+    with on_disk(upload) as path:
         fields = current_rubric(actor).rubric.fields
-        yield read_lines(Path(copy.name), line_type, name=upload.name or "", fields=fields)
+        yield read_lines(path, line_type, name=upload.name or "", fields=fields)

@@ -11,14 +11,17 @@ from django.views.decorators.http import require_http_methods
 from metis_review.accounts.access import may_found_projects
 from metis_review.accounts.models import User
 from metis_review.administration.views.account import NewAccountForm
+from metis_review.errors import BadInputError
+from metis_review.formats.settings import read_yaml
 from metis_review.intake import first_account as first
 from metis_review.intake.founding import ONLY_ADMINS, found_project, rubric_templates
-from metis_review.pages.forms import Form, errors_on
+from metis_review.pages.forms import Form, errors_on, on_disk
 from metis_review.pages.gate import url_for
 from metis_review.rubrics.forms import RubricForm
 from metis_review.rules.authority import Role
+from pipeline.rubric import Rubric
 
-BLANK = "blank"
+BLANK, FROM_FILE = "blank", "file"
 
 
 class ProjectForm(Form):
@@ -35,6 +38,24 @@ class ProjectForm(Form):
         help_text="You will be the admin. An attorney or paralegal also becomes the custodian, "
         "who seals matters, and may start runs. You can hand all of this on later.",
     )
+
+
+class RubricFileForm(Form):
+    file = forms.FileField(
+        label="Rubric file",
+        widget=forms.FileInput({"accept": ".yaml,.yml,.json"}),
+        help_text="YAML or JSON. Fields keep their ids, so your labels and outputs will fit.",
+    )
+
+    rubric: Rubric
+
+    def clean_file(self) -> None:
+        upload = self.cleaned_data["file"]
+        try:
+            with on_disk(upload) as path:
+                self.rubric = read_yaml(path, Rubric.model_validate, upload.name)
+        except BadInputError as error:
+            raise forms.ValidationError(str(error).splitlines()) from None
 
 
 @never_cache
@@ -57,7 +78,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 @login_required
 @require_http_methods(["GET"])
 def templates(request: HttpRequest) -> HttpResponse:
-    context = {"templates": rubric_templates(), "blank": BLANK}
+    context = {"templates": rubric_templates(), "blank": BLANK, "from_file": FROM_FILE}
     return _refusal(request) or render(request, "intake/templates.html", context)
 
 
@@ -68,15 +89,20 @@ def project(request: HttpRequest, template: str) -> HttpResponse:
     if refusal := _refusal(request):
         return refusal
     rubric = rubric_templates().get(template)
-    if rubric is None and template != BLANK:
+    if rubric is None and template not in (BLANK, FROM_FILE):
         raise Http404
     form = ProjectForm(request.POST or None, initial={"name": rubric.name if rubric else ""})
-    editor = RubricForm(request.POST or None, rubric)
+    editor = (
+        RubricFileForm(request.POST or None, request.FILES or None)
+        if template == FROM_FILE
+        else RubricForm(request.POST or None, rubric)
+    )
     if form.is_valid() and editor.is_valid():
         with errors_on(form):
             founder = found_project(request.user, rubric=editor.rubric, **form.cleaned_data)
             return redirect(url_for(founder, "new_upload", "records"))
-    return render(request, "intake/project.html", {"form": form, "editor": editor})
+    context = {"form": form, "editor": editor, "is_file": template == FROM_FILE}
+    return render(request, "intake/project.html", context)
 
 
 def _refusal(request: HttpRequest) -> HttpResponse | None:

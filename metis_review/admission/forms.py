@@ -7,13 +7,18 @@ from metis_review.admission.terms import MOST_MATTERS
 from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
 
+ANY_FILE = (
+    "JSON Lines, CSV or Excel, with the columns record, field and label. "
+    "Lines about records outside this batch are passed over."
+)
+
 
 class BatchForm(Form):
     matters = forms.IntegerField(label="Matters to draw", min_value=1, max_value=MOST_MATTERS)
     attestation = prose(
         "Who has seen the sealed matters before?",
         rows=2,
-        help_text="Your attestation. Only custodians read it; the manifest binds it by digest.",
+        help_text="Only custodians read this, and it can never be changed.",
     )
     was_exposed = forms.BooleanField(
         label="A developer or an agent may have seen them, so they cannot admit a candidate",
@@ -64,11 +69,11 @@ class VoidForm(EndForm):
 
 class AnswersForm(Form):
     version = forms.TypedChoiceField(label="Whose answers", coerce=int)
-    file = forms.FileField(label="File of answers", help_text="JSON Lines, CSV or Excel.")
+    file = forms.FileField(label="File of answers", help_text=ANY_FILE)
 
 
 class LabelsForm(Form):
-    file = forms.FileField(label="File of labels", help_text="JSON Lines, CSV or Excel.")
+    file = forms.FileField(label="File of labels", help_text=ANY_FILE)
     source = forms.CharField(label="Who made them?", max_length=500)
     blind = forms.BooleanField(label="People made them, without sight of any machine's answer")
 

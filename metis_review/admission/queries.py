@@ -13,9 +13,10 @@ from metis_review.runs.models import Attempt, Candidate
 from metis_review.stats.multiplicity import ErrorBudget
 
 BATCH_STATES = {
-    "fresh": Q(admission=None, retirement=None, was_exposed=False),
+    "fresh": Q(admission=None, labelling__closed=False, was_exposed=False),
     "spent": Q(admission__isnull=False, retirement=None),
     "exposed": Q(was_exposed=True, retirement=None),
+    "withdrawn": Q(admission=None, labelling__closed=True, retirement=None),
     "retired": Q(retirement__isnull=False),
 }
 

@@ -11,6 +11,7 @@ urlpatterns = [
     path("custody/<int:batch_id>/close/", batch.close, name="close_batch"),
     path("custody/<int:batch_id>/abandon/", batch.abandon, name="abandon_batch"),
     path("custody/<int:batch_id>/void/", batch.void, name="void_batch"),
+    path("custody/<int:batch_id>/withdraw/", batch.withdraw, name="withdraw_batch"),
     path("custody/<int:batch_id>/retire/", batch.retire, name="retire_batch"),
     path("custody/<int:batch_id>/inputs/", exchange.inputs, name="sealed_inputs"),
     path("custody/<int:batch_id>/answers/", exchange.answers, name="sealed_answers"),

@@ -78,7 +78,7 @@ def obstacle(retention: Retention) -> str:
     if drawn.filter(labelling__sealed=True).exists():
         return (
             "This matter is in a sealed batch that is still open, and a batch cannot drop a case. "
-            "It can be purged once the batch's attempt is scored or abandoned."
+            "It can be purged once the batch is withdrawn, or its attempt is scored or abandoned."
         )
     if drawn.exists():
         return (

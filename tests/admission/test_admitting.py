@@ -142,7 +142,7 @@ def test_only_the_custodian_in_person_exports_and_an_answer_cannot_be_replaced(f
     assert "outputs awaited" in [hold.cause for hold in holds(firm.operator)]
     answer_sealed(firm, admission, new=lambda *_: True)
 
-    for rows, refusal in ((records("s", 1), "which stands"), (records("d", 1), "not in this")):
+    for rows, refusal in ((records("s", 1), "which stands"), (records("d", 1), "No line is about")):
         with pytest.raises(BadInputError, match=refusal):
             exchanging.import_answers(
                 firm.actor("custodian"), admission, version(firm), lines(OutputLine, cases(rows))
@@ -206,9 +206,8 @@ def test_labels_made_under_a_rule_that_has_changed_are_asked_again_at_commitment
 def test_a_spent_batch_retires_into_gold_and_never_returns_to_the_pool(firm):
     develop(firm, sealed=MATTERS + 1)
     register(firm)
-    spent, fresh = admit(firm).batch, form_batch(firm, 1)
-    with pytest.raises(BadInputError, match="still fresh"):
-        batching.retire(firm.actor("custodian"), fresh)
+    spent = admit(firm).batch
+    form_batch(firm, 1)
 
     batching.retire(firm.actor("custodian"), spent)
 
@@ -260,3 +259,14 @@ def test_no_failing_matter_still_leaves_the_exact_bound_on_their_share(firm):
 
     assert (failing["worst"], failing["matters"]) == (0, MATTERS)
     assert failing["upper"] == pytest.approx(1 - failing["alpha"] ** (1 / MATTERS))
+
+
+@pytest.mark.usefixtures("planned")
+def test_a_file_of_labels_may_cover_more_than_the_batch_but_must_touch_it(firm):
+    batch = form_batch(firm, 5)
+    with pytest.raises(BadInputError, match="No line is about a record in this batch"):
+        label_sealed(firm, batch, cases(records("elsewhere", 2)))
+
+    label_sealed(firm, batch, cases([*records("s", MATTERS), *records("elsewhere", 2)]))
+
+    assert progress(batch.labelling).settled == 2 * 5

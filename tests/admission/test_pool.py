@@ -87,4 +87,4 @@ def test_batches_are_found_by_number_candidate_and_state(firm):
 
     assert found() == [3, 2, 1]
     assert [found(q="Batch 2"), found(q="NEW"), found(q="9" * 30)] == [[2], [1], []]
-    assert [found(state=state) for state in queries.BATCH_STATES] == [[2], [1], [3], []]
+    assert [found(state=state) for state in queries.BATCH_STATES] == [[2], [1], [3], [], []]

@@ -59,8 +59,8 @@ def _check_may_commit(actor: Actor, batch: Batch, nomination: Nomination) -> Non
     plan = nomination.plan
     if not queries.fresh_batches(actor).filter(pk=batch.pk).exists():
         raise BadInputError(
-            f"Batch {batch.number} is spent or was exposed: a batch serves one candidate, once. "
-            "Form a fresh one."
+            f"Batch {batch.number} is spent or was exposed or withdrawn: a batch serves one "
+            "candidate, once. Form a fresh one."
         )
     if pool.is_entangled(batch):
         raise BadInputError(

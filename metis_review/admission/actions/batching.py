@@ -103,6 +103,20 @@ def assign(actor: Actor, batch: Batch, user_ids: Collection[int], *, ask_now: bo
 
 
 @action
+def withdraw(actor: Actor, batch: Batch) -> None:
+    """It spends no attempt. Its matters stay sealed, can be purged, and are never drawn again.
+
+    Were they put back, a custodian could draw until the labels or the matters suited someone.
+    """
+    actor.require(Action.SEAL)
+    locks.take(locks.Lock.SETTINGS, actor.project_id)
+    if not queries.batches(actor).filter(pk=batch.pk, admission=None, labelling__closed=False):
+        raise BadInputError("This batch has already been committed, withdrawn or retired.")
+    labelling.set_closed(batch.labelling, closed=True)
+    record(actor, "batch.withdrawn", batch, [])
+
+
+@action
 def retire(actor: Actor, batch: Batch) -> Retirement:
     """Its matters and their ties become development data for good, and its labels gold."""
     actor.require(Action.SEAL)
@@ -110,8 +124,6 @@ def retire(actor: Actor, batch: Batch) -> Retirement:
     if Retirement.objects.filter(batch=batch).exists():
         raise BadInputError("This batch has already been retired.")
     admission = queries.admissions(actor).filter(batch=batch).first()
-    if admission is None and not (batch.was_exposed or pool.is_entangled(batch)):
-        raise BadInputError("This batch is still fresh. Only a spent one can be retired.")
     if admission and not Labelling.objects.get(pk=batch.labelling_id).closed:
         raise BadInputError("Its admission is not over. Let it be scored, or abandon it, first.")
     labelling.set_closed(batch.labelling, closed=True)

@@ -1,8 +1,8 @@
 """Sealed text going out, and labels and answers coming in. Only a custodian in person may."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from more_itertools import chunked
 
@@ -14,7 +14,7 @@ from metis_review.audits.actions.labelling import owe_evaluation
 from metis_review.audits.models import BlindAnswer, DrawnCase
 from metis_review.database.custody import custody
 from metis_review.errors import BadInputError, NotAllowedError
-from metis_review.formats.lines import LabelLine, Lines, OutputLine
+from metis_review.formats.lines import L, LabelLine, Lines, OutputLine
 from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.recording import action, record
 from metis_review.records.access import walled_matters
@@ -27,6 +27,8 @@ from metis_review.rules.authority import Action, Role
 from metis_review.runs.models import Attempt, Candidate
 
 RECORDS_PER_QUERY = 50
+
+Case = TypeVar("Case", LabelLine, OutputLine)
 
 
 @action
@@ -72,7 +74,7 @@ def import_answers(
         earlier = Attempt.objects.filter(candidate=version, record__in=cases.record_ids)
         known = {each.case_key: each for each in earlier}
         new = []
-        for where, line in some:
+        for where, line in cases.among(some):
             with report.line(where):
                 drawn, content = cases.named(line), Attempt.columns(line)
                 with suppress(ValueError):  # an unknown label is kept, and scored as wrong
@@ -88,7 +90,7 @@ def import_answers(
         report.added += len(new)
 
     with custody():
-        report = import_in_batches(actor.project_id, lines, store, skip_rejected=False)
+        report = _import(actor, lines, store)
         _expose(actor, admission.batch)
     if report.added:
         note(actor, admission, Event.Kind.IMPORTED)
@@ -111,7 +113,7 @@ def import_labels(actor: Actor, batch: Batch, lines: Lines[LabelLine], source: s
     def store(some: list[tuple[str, LabelLine]], report: ImportReport) -> None:
         cases = _Cases(actor, batch, {line.record for _, line in some})
         new = []
-        for where, line in some:
+        for where, line in cases.among(some):
             with report.line(where):
                 drawn = cases.named(line)
                 given = (*filter(None, [line.label]), *line.allowed)
@@ -138,10 +140,19 @@ def import_labels(actor: Actor, batch: Batch, lines: Lines[LabelLine], source: s
         report.added += len(new)
 
     with custody():
-        report = import_in_batches(actor.project_id, lines, store, skip_rejected=False)
+        report = _import(actor, lines, store)
     if report.added:
         owe_evaluation(batch.labelling)
         record(actor, "sealed_labels.imported", batch, coverage, added=report.added)
+    return report
+
+
+def _import(
+    actor: Actor, lines: Lines[L], store: Callable[[list[tuple[str, L]], ImportReport], None]
+) -> ImportReport:
+    report = import_in_batches(actor.project_id, lines, store, skip_rejected=False)
+    if not report.added + report.unchanged:
+        raise BadInputError("No line is about a record in this batch. Check the records' ids.")
     return report
 
 
@@ -152,14 +163,18 @@ class _Cases:
         self.rubric = current_rubric(actor).rubric
         found = batch.labelling.cases.filter(record__key__in=keys).select_related("label")
         names = dict(found.values_list("record", "record__key"))
-        self.record_ids = list(names)
+        self.record_ids, self._keys = list(names), set(names.values())
         locked = found.select_for_update(of=["self"])
         self._cases = {(names[each.record_id], each.field): each for each in locked}
+
+    def among(self, lines: list[tuple[str, Case]]) -> list[tuple[str, Case]]:
+        """Nobody is told which matters were drawn, so a file may well cover others."""
+        return [(where, line) for where, line in lines if line.record in self._keys]
 
     def named(self, line: LabelLine | OutputLine) -> DrawnCase:
         if drawn := self._cases.get((line.record, field_named(self.rubric, line.field).id)):
             return drawn
-        raise BadInputError(f"The record “{line.record}” is not in this batch. Leave it out.")
+        raise BadInputError(f"This batch does not ask about “{line.field}”. Leave it out.")
 
 
 def _expose(actor: Actor, batch: Batch) -> None:

@@ -94,6 +94,12 @@ def void(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 
 
 @page(Action.SEAL, methods=("POST",))
+def withdraw(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
+    batching.withdraw(actor, access_batch(actor, batch_id))
+    return back_to(request, actor, batch_id, "Withdrawn. No attempt was spent.")
+
+
+@page(Action.SEAL, methods=("POST",))
 def retire(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
     retired = batching.retire(actor, access_batch(actor, batch_id))
     return back_to(request, actor, batch_id, f"Retired. {retired.gold:,} labels became gold.")

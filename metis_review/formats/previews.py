@@ -1,7 +1,7 @@
 """What a set of files holds, for the screen on which its columns and matters are chosen."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +17,9 @@ from metis_review.formats.problems import cause_of, printable
 from metis_review.formats.reading import opened
 from metis_review.formats.tables.columns import Wanted
 from metis_review.formats.tables.entries import tables_in
+from metis_review.formats.tables.headers import plain
 from metis_review.formats.writing import cell_text
+from pipeline.rubric import Field
 
 ROWS_SHOWN = 5
 CHARACTERS_SHOWN = 120
@@ -97,6 +99,25 @@ def preview(path: Path, kind: Kind, wanted: Wanted, sheet: str = "") -> Preview:
         is_json=kind == Kind.JSON,
         lines=count * max(1, len(layout.by_field)),
     )
+
+
+def guess_columns(table: Preview, fields: Sequence[Field]) -> dict[str, str]:
+    """For answers under headers that were not recognised: what the first rows suggest."""
+    cells = zip(table.headers, zip(*table.rows, strict=True), strict=True)
+    free = {header: set(map(plain, column)) for header, column in cells}
+    free = {header: held for header, held in free.items() if header not in table.columns.values()}
+
+    def holding(words: Iterable[str]) -> str | None:
+        known = set(map(plain, words))
+        return next((header for header, held in free.items() if held <= known), None)
+
+    guessed = {"field": holding(name for field in fields for name in (field.id, field.name))}
+    if guessed["field"] or "field" in table.columns:
+        guessed["label"] = holding(label for field in fields for label in field.labels)
+    guessed["record"] = next((each for each in free if each not in guessed.values()), None)
+    return {
+        name: header for name, header in guessed.items() if header and name not in table.columns
+    }
 
 
 def _first_objects(path: Path) -> tuple[list[str], list[list[str]]]:

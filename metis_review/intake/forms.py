@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from metis_review.accounts.actor import Actor
-from metis_review.formats.previews import Preview
+from metis_review.formats.previews import Preview, guess_columns
 from metis_review.gold.models import MadeBy
 from metis_review.intake.models import Upload
 from metis_review.intake.other_tools import ResultsForm
@@ -13,7 +13,7 @@ from metis_review.pages.forms import Form, prose
 from metis_review.records.grouping import AS_GIVEN, EACH_RECORD, TIME_BLOCKS
 from metis_review.records.models import Matter, Partition
 from metis_review.records.placement import Draw
-from metis_review.rubrics.queries import field_names
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
 
@@ -190,12 +190,17 @@ class AnswersForm(ImportForm):
 
     def prepare(self) -> None:
         assert self.table
+        fields = current_rubric(self.actor).rubric.fields
+        guessed = guess_columns(self.table, fields)
+        for name, header in guessed.items():
+            self.fields[f"column_{name}"].initial = header
         if self.table.is_json:
             del self.fields["layout"]
             return
-        self.fields["layout"].initial = "cases" if "field" in self.table.columns else "fields"
-        for at, (field_id, name) in enumerate(field_names(self.actor).items()):
-            self.add_column(f"field_{at}", field_id, name)
+        names_fields = "field" in self.table.columns | guessed
+        self.fields["layout"].initial = "cases" if names_fields else "fields"
+        for at, field in enumerate(fields):
+            self.add_column(f"field_{at}", field.id, field.name)
 
     def field_inputs(self) -> list[forms.BoundField]:
         return self.group("field_")

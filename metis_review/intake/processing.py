@@ -2,13 +2,23 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from django.utils import timezone
+from more_itertools import map_reduce
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError, NotAllowedError
-from metis_review.formats.lines import LabelLine, Line, Lines, OutputLine, RatingLine, RecordLine
+from metis_review.formats.lines import (
+    LabelLine,
+    Line,
+    Lines,
+    OutputLine,
+    RatingLine,
+    RecordLine,
+    Rejection,
+)
 from metis_review.formats.previews import MOST_NAMED, survey
 from metis_review.formats.problems import naming
 from metis_review.formats.reading import read_members
@@ -130,8 +140,17 @@ def _wanted(upload: Upload) -> Wanted:
 def _summary(upload: Upload, report: ImportReport) -> dict[str, Any]:
     """A warning names a record that was imported, and after a draw that may be a sealed one."""
     return vars(report) | {
-        "rejected": report.rejected[:MOST_NAMED],
+        "rejected": _grouped(report.rejected),
         "rejected_count": len(report.rejected),
-        "warnings": [] if upload.sealing else report.warnings[:MOST_NAMED],
+        "warnings": [] if upload.sealing else _grouped(report.warnings),
         "warning_count": len(report.warnings),
     }
+
+
+def _grouped(remarks: list[Rejection]) -> list[Rejection]:
+    """Each reason once, so that a common one does not bury the others."""
+    places = map_reduce(remarks, lambda each: each.reason, lambda each: each.where)
+    return [
+        Rejection(f"{first}, and {len(others):,} more" if others else first, reason)
+        for reason, (first, *others) in islice(places.items(), MOST_NAMED)
+    ]

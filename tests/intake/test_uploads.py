@@ -17,6 +17,7 @@ from metis_review.ledger.verification import verify
 from metis_review.records import importing
 from metis_review.records.models import Matter, Record, Tie
 from tests.crawl import crawl
+from tests.firm import FIELD
 from tests.formats.files import pdf_of, zipped
 from tests.formats.tables.test_entries import workbook
 from tests.intake.sending import Sender
@@ -270,3 +271,24 @@ def test_an_abandoned_upload_is_erased(committed, developer):
     processing.clear_abandoned()
     upload = developer.upload
     assert (upload.state, upload.contents, stored(upload)) == ("cancelled", {}, [])
+
+
+def test_answers_under_unknown_headers_are_mapped_by_what_the_first_rows_hold(firm, developer):
+    firm.add_records("a")
+    table = f"Document,Prediction,Claim\na,Supported,{FIELD}\na,insufficient,written\n"
+    developer.send({"answers.csv": table}, "outputs")
+
+    developer.confirm(candidate="agent")
+
+    labels = {row["field"]: row["label"] for row in firm.export("outputs")}
+    assert labels == {FIELD: "supported", "written": "insufficient"}
+
+
+def test_lines_that_are_refused_for_one_reason_are_listed_as_one(firm, developer):
+    rows = [f"{key},{FIELD},supported" for key in ["gone"] * 150 + ["lost"]]
+    developer.send({"a.csv": "\n".join(["record,field,label", *rows])}, "outputs")
+
+    page = developer.confirm(candidate="agent")
+
+    assert "a.csv, line 2, and 149 more" in page
+    assert "no record “lost”" in page

@@ -16,6 +16,7 @@ from metis_review.releases import evaluator
 from metis_review.releases.webhook import deliver_notice
 from metis_review.reports.figures import count_figures
 from metis_review.retention.purging import purge
+from metis_review.runs.actions.running import count_run
 from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
@@ -39,6 +40,7 @@ def _as_system(work: Callable[..., None]) -> Callable[..., None]:
 HANDLERS: dict[str, Callable[..., None]] = {
     "check_chain": _as_system(check_chain),
     "count_figures": _as_system(count_figures),
+    "count_run": _as_system(count_run),
     "deliver_notice": _as_system(deliver_notice),
     "draw_audit": _as_system(draw_audit),
     "escalate": _as_system(escalate),
@@ -66,6 +68,7 @@ LENGTHY = {
     "check_chain",
     "conduct_trial",
     "count_figures",
+    "count_run",
     "deliver_notice",
     "draw_audit",
     "evaluate_batch",

@@ -90,6 +90,7 @@ class Run(models.Model):
 
     state = models.TextField(choices=State, default=State.RUNNING)
     held_because = models.TextField(blank=True)
+    counted = models.BooleanField(default=True)  # else the worker has yet to set total and estimate
     total = models.PositiveBigIntegerField()
     done = models.PositiveBigIntegerField(default=0)
     results = models.JSONField(default=dict)  # how many of each outcome, verdict or winner
@@ -111,6 +112,12 @@ class Run(models.Model):
     @property
     def unfinished(self) -> bool:
         return self.state in (Run.State.RUNNING, Run.State.HELD)
+
+    @property
+    def progress(self) -> str:
+        if not self.counted and self.unfinished:
+            return "counting the cases"
+        return f"{self.done:,} of {self.total:,} cases"
 
     @property
     def title(self) -> str:
@@ -211,6 +218,7 @@ class Inspection(OnCase, Attested):
 class Rating(OnCase, Attested):
     attempt = models.ForeignKey(Attempt, models.PROTECT, related_name="ratings", db_index=False)
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", null=True, db_index=False)
     criterion = models.TextField(blank=True)
     verdict = models.TextField()
     reason = models.TextField(blank=True)
@@ -239,6 +247,7 @@ class Preference(OnCase, Attested):
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")
     first = models.ForeignKey(Attempt, models.PROTECT, related_name="+", db_index=False)
     second = models.ForeignKey(Attempt, models.PROTECT, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", null=True, db_index=False)
     winner = models.TextField()
     showings = models.JSONField()  # one, or two in opposite orders
 

@@ -15,6 +15,7 @@ from metis_review.runs.scope import records_of
 from metis_review.runs.tasks import task_of
 
 MOST_REPEATS = 100
+MOST_CASES_COUNTED_AT_ONCE = 10_000
 
 Cases = Iterable[tuple[int, str]]
 
@@ -56,7 +57,9 @@ def plan_run(
     variants: bool = False,
     repeats: int = 1,
     both_orders: bool = False,
+    in_haste: bool = False,
 ) -> Run:
+    """`in_haste` leaves the cases of a large project uncounted."""
     check_choices(actor, candidate, rival, repeats)
     version = current_rubric(actor)
     chosen = {(record_id, field_named(version.rubric, name).id) for record_id, name in cases or ()}
@@ -78,7 +81,9 @@ def plan_run(
         raise BadInputError("Choose at least one case.")
     if chosen and records_of(run).count() != len({record_id for record_id, _ in chosen}):
         raise BadInputError("Some of the chosen records are not in this project, or are sealed.")
-    price(run, task_of(run).count())
+    most = MOST_CASES_COUNTED_AT_ONCE // len(version.rubric.fields)
+    run.counted = not (in_haste and not chosen and records_of(run)[most:].exists())
+    price(run, task_of(run).count() if run.counted else 0)
     return run
 
 

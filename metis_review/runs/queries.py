@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from metis_review.records.models import OnCase
-from metis_review.runs.models import Attempt, Candidate
+from metis_review.runs.models import Attempt, Candidate, Preference, Rating
 from pipeline.contracts import NOT_EXECUTED
 
 
@@ -36,6 +36,13 @@ def with_answers(project_id: int) -> QuerySet[Candidate]:
 
 def attempts_on(case: OnCase) -> QuerySet[Attempt]:
     return Attempt.objects.filter(record_id=case.record_id, field=case.field)
+
+
+def result_of(row: Attempt | Rating | Preference) -> str:
+    """What it counts as in its run's results."""
+    if isinstance(row, Attempt):
+        return row.outcome
+    return row.verdict if isinstance(row, Rating) else row.winner
 
 
 def count_by_outcome(attempts: QuerySet[Attempt]) -> dict[str, int]:

@@ -49,6 +49,9 @@ class Task(ABC, Generic[Unit]):
     def owed(self, record_ids: Collection[int]) -> dict[int, list[Unit]]:
         """By record, leaving out those that need nothing."""
 
+    def count_on(self, record_ids: Collection[int]) -> int:
+        return sum(map(len, self.owed(record_ids).values()))
+
     @abstractmethod
     def open(self, environment: Environment) -> None: ...
 
@@ -66,12 +69,14 @@ class Answering(Task[list[Field]]):
 
     def count(self) -> int:
         if self.chosen:
-            owed = self.owed({record_id for record_id, _ in self.chosen})
-            return sum(len(fields) for rounds in owed.values() for fields in rounds)
+            return self.count_on({record_id for record_id, _ in self.chosen})
         records, repeats = records_of(self.run), self.run.repeats
         by_case = self._made().filter(record__in=records).values("record", "field")
         made = by_case.annotate(made=Least(Count("*"), repeats)).aggregate(total=Sum("made"))
         return records.count() * len(self.rubric.fields) * repeats - int(made["total"] or 0)
+
+    def count_on(self, record_ids: Collection[int]) -> int:
+        return sum(len(fields) for rounds in self.owed(record_ids).values() for fields in rounds)
 
     def owed(self, record_ids: Collection[int]) -> dict[int, list[list[Field]]]:
         made = Counter(self._made().filter(record__in=record_ids).values_list("record", "field"))
@@ -153,6 +158,7 @@ class Rate(Judging[Attempt]):
                 ),
                 attempt=unit,
                 judge_id=self.judge_id,
+                run_id=self.run.pk,
             )
             for rating in map(_storable, given)
         ]
@@ -194,6 +200,7 @@ class Weigh(Judging[tuple[Attempt, Attempt]]):
             **first.same_case(),
             **comparison.model_dump(mode="json"),
             judge_id=self.judge_id,
+            run_id=self.run.pk,
             first=first,
             second=second,
             winner=comparison.winner,

@@ -125,7 +125,7 @@ def test_the_estimate_includes_the_judges_that_follow(firm):
         for judges in ([], ["second"])
     )
 
-    assert "Cases to do 12 Likely cost None here" in text_of_page(alone)
+    assert "Cases to do 12 Likely cost No charge" in text_of_page(alone)
     assert "Cases to do 12 Likely cost $0.0" in text_of_page(judged)
     assert "Then second rates agent: 4 answers, for $0.0" in text_of_page(judged)
     assert f"Records will be sent to {server.url}" in text_of_page(judged)

@@ -5,12 +5,14 @@ from typing import Self
 from ninja import Query
 from pydantic import BaseModel, Field
 
+from metis_review.accounts.actor import Actor
 from metis_review.api.routes.gate import Call, Given, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate, access_judge, access_run, project_runs
 from metis_review.runs.actions import running
 from metis_review.runs.models import Candidate, Run
+from metis_review.runs.walls import as_seen_by
 
 route = Routes("Runs")
 
@@ -31,13 +33,15 @@ class RunState(BaseModel):
     held_because: str
     done: int
     total: int
+    counted: bool = Field(description="False until the worker has set a large run's total.")
     spent: float = Field(description="US dollars.")
     budget: float
     created_at: datetime.datetime
     ended_at: datetime.datetime | None
 
     @classmethod
-    def of(cls, run: Run) -> Self:
+    def of(cls, actor: Actor, run: Run) -> Self:
+        run = as_seen_by(actor, run)
         names = {"candidate": run.candidate.name, "judge": run.judge and run.judge.name}
         return cls.model_validate({name: getattr(run, name) for name in cls.model_fields} | names)
 
@@ -71,12 +75,12 @@ def start_run(request: Call, body: NewRun) -> RunState:
         repeats=body.repeats,
         budget=body.budget,
     )
-    return RunState.of(run)
+    return RunState.of(caller, run)
 
 
 @route("GET", "runs", Action.READ_RESULTS, summary="List runs", gives=Page[RunState])
 def read_runs(request: Call, asked: Query[Paging]) -> Page[RunState]:
-    return asked.page(project_runs(request.auth), RunState.of)
+    return asked.page(project_runs(request.auth), lambda run: RunState.of(request.auth, run))
 
 
 @route(
@@ -84,7 +88,7 @@ def read_runs(request: Call, asked: Query[Paging]) -> Page[RunState]:
 )
 def read_run(request: Call, run_id: int) -> RunState:
     """Done means that each case was tried. The outputs say which attempts gave an answer."""
-    return RunState.of(access_run(request.auth.holder, run_id))
+    return RunState.of(request.auth, access_run(request.auth.holder, run_id))
 
 
 @route("POST", "runs/{run_id}/cancel", Action.RUN, summary="Cancel a run", gives=RunState)

@@ -15,6 +15,7 @@ from metis_review.reviews.queries import count_waiting, open_questions
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs
+from metis_review.runs.walls import as_seen_by
 from metis_review.work.queries import outstanding
 from metis_review.workflows.asking import request_review
 
@@ -61,7 +62,7 @@ def question(request: HttpRequest, actor: Actor) -> HttpResponse:
             request_review(actor, access_record(actor, record_id), field, "A first question.")
         return redirect(request.path)
     context = {
-        "runs": project_runs(actor).order_by("-id")[:2][::-1],
+        "runs": [as_seen_by(actor, run) for run in project_runs(actor).order_by("-id")[:2][::-1]],
         "is_working": outstanding(actor.project_id).exists(),
         "is_asked": open_questions(actor).exists(),
         "is_mine": actor.judges and count_waiting(actor, Lane.REVIEW),

@@ -10,6 +10,7 @@ from metis_review.reviews.inbox import waiting_for
 from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs
 from metis_review.runs.models import Run
+from metis_review.runs.walls import as_seen_by
 
 
 @page()
@@ -20,7 +21,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "steps": next_steps(actor),
         "holds": [(hold, who_can(actor, hold.lifted_by)) for hold in holds(actor)],
         "counts": figures(actor, Report.COUNTS),
-        "running": running,
+        "running": [as_seen_by(actor, run) for run in running],
     }
     return render(request, "reports/home.html", context)
 

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +24,7 @@ from metis_review.runs.forecast import as_ids
 from metis_review.runs.forms.runs import BudgetForm, JudgingForm, RunFilter, RunForm
 from metis_review.runs.models import Machine, Run
 from metis_review.runs.planning import check_choices, check_runnable
+from metis_review.runs.walls import as_seen_by
 from metis_review.work.queries import failed
 from pipeline.contracts import Outcome, Verdict
 
@@ -33,9 +35,10 @@ def runs(request: HttpRequest, actor: Actor) -> HttpResponse:
     wanted, rows = filters(form), project_runs(actor)
     if name := wanted.pop("q", None):
         rows = rows.filter(Q(candidate__name__icontains=name) | Q(judge__name__icontains=name))
+    found = paged(request, rows.filter(**wanted).order_by("-id"))
     context = {
         "form": form,
-        "page": paged(request, rows.filter(**wanted).order_by("-id")),
+        "page": replace(found, rows=[as_seen_by(actor, run) for run in found]),
         "given_up": failed(actor.project_id).values_list("error", flat=True).distinct()[:3],
     }
     return render(request, "runs/list.html", context)
@@ -44,7 +47,8 @@ def runs(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page(Action.READ_RESULTS)
 def run(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     found = access_run(actor, run_id)
-    context = _progress(found) | {"budget": BudgetForm(initial={"budget": round(found.budget, 2)})}
+    context = _progress(as_seen_by(actor, found))
+    context["budget"] = BudgetForm(initial={"budget": round(found.budget, 2)})
     if found.judge is None:
         attempts = found.attempts.filter(candidate=found.candidate)
         context |= listing(request, actor, attempts, chosen=bool(found.cases))
@@ -56,7 +60,7 @@ def progress(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     found = access_run(actor, run_id)
     if found.state != Run.State.RUNNING:
         return HttpResponseClientRefresh()
-    return render(request, "runs/_progress.html", _progress(found))
+    return render(request, "runs/_progress.html", _progress(as_seen_by(actor, found)))
 
 
 def _progress(run: Run) -> dict[str, Any]:

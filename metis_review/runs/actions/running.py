@@ -10,7 +10,8 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate, Judge, Run
-from metis_review.runs.planning import Cases, check_runnable, plan_run
+from metis_review.runs.planning import Cases, check_runnable, plan_run, price
+from metis_review.runs.tasks import task_of
 from metis_review.work import actions as work
 
 UNFINISHED = (Run.State.RUNNING, Run.State.HELD)
@@ -35,7 +36,9 @@ def start_run(
     actor.require(Action.RUN)
     for machine in (candidate, *judges):
         check_runnable(actor, machine)
-    run = plan_run(actor, candidate, cases=cases, variants=variants, repeats=repeats)
+    run = plan_run(
+        actor, candidate, cases=cases, variants=variants, repeats=repeats, in_haste=_waits(actor)
+    )
     run.then_judges = sorted(judge.pk for judge in judges)
     return _start(actor, run, budget)
 
@@ -65,6 +68,7 @@ def start_judging(
         cases=cases,
         variants=variants,
         both_orders=both_orders,
+        in_haste=_waits(actor),
     )
     return _start(actor, run, budget)
 
@@ -81,6 +85,11 @@ def start_sealed_run(
     return _start(actor, run, budget)
 
 
+def _waits(actor: Actor) -> bool:
+    """A member is at the end of a request. The command line and the worker can take their time."""
+    return actor.member is not None
+
+
 def _start(actor: Actor, run: Run, budget: Decimal | None) -> Run:
     locks.take(locks.Lock.SETTINGS, actor.project_id)
     names = ("judge", "rival", "rubric", "cases", "variants", "repeats", "swap_share", "sealed")
@@ -89,13 +98,30 @@ def _start(actor: Actor, run: Run, budget: Decimal | None) -> Run:
         same.then_judges = sorted({*same.then_judges, *run.then_judges})
         if same.state == Run.State.HELD:  # no worker has it, so it can take in newer records
             same.last_record_id, same.total = run.last_record_id, same.done + run.total
-        same.save(update_fields=["then_judges", "last_record_id", "total"])
+            same.counted = run.counted
+        same.save(update_fields=["then_judges", "last_record_id", "total", "counted"])
         return resume_run(actor, same, budget)
     run.budget = run.budget if budget is None else _checked(budget)
     run.save()
-    _owe(run)
-    record(actor, "run.started", run, candidate=run.candidate_id, cases=run.total)
+    _owe(run, needs_budget=budget is None)
+    cases = run.total if run.counted else None
+    record(actor, "run.started", run, candidate=run.candidate_id, cases=cases)
     return run
+
+
+@action
+def count_run(actor: Actor, run_id: int, needs_budget: int) -> None:
+    """The worker's first step in a run that was too large to count while someone waited."""
+    waiting = Run.objects.filter(
+        project=actor.project, pk=run_id, state=Run.State.RUNNING, counted=False
+    )
+    if run := waiting.first():
+        given = run.budget
+        price(run, run.done + task_of(run).count())
+        budget = run.budget if needs_budget else given
+        if waiting.update(counted=True, total=run.total, estimate=run.estimate, budget=budget):
+            run.counted = True
+            _owe(run)
 
 
 @action
@@ -158,9 +184,11 @@ def _rate_afterwards(actor: Actor, run: Run, judge: Judge) -> None:
         _start(actor, rating, None)
 
 
-def _owe(run: Run) -> None:
+def _owe(run: Run, *, needs_budget: bool = False) -> None:
     """One row for a run at any time, so that no two workers share its budget."""
-    if not run.sealed:
+    if not run.counted:
+        work.owe(run.project_id, "count_run", run_id=run.pk, needs_budget=int(needs_budget))
+    elif not run.sealed:
         work.cancel(run.project_id, "run", run_id=run.pk)
         work.owe(run.project_id, "run", background=True, run_id=run.pk)
 

@@ -7,7 +7,8 @@ from django.db.models.functions import Least
 
 from metis_review.accounts.actor import Actor
 from metis_review.ledger.recording import action, record
-from metis_review.runs.models import Attempt, Preference, Rating, Run
+from metis_review.runs.models import Attempt, Preference, Run
+from metis_review.runs.queries import result_of
 from metis_review.runs.tasks import Finished
 from metis_review.work.actions import owe
 
@@ -20,7 +21,7 @@ def store_results(actor: Actor, run: Run, results: Sequence[Finished]) -> None:
     cases = sum(result.cases for result in results)
     rows = [row for result in results for row in result.rows]
     if not run.sealed:  # this table has no row policy. Only one job at a time has the run.
-        run.results = dict(Counter(run.results) + Counter(map(_result, rows)))
+        run.results = dict(Counter(run.results) + Counter(map(result_of, rows)))
     done = Least(F("done") + cases, F("total"))
     Run.objects.filter(pk=run.pk).update(done=done, results=run.results)
     if not rows:
@@ -32,12 +33,6 @@ def store_results(actor: Actor, run: Run, results: Sequence[Finished]) -> None:
     if not run.sealed and kind is not Preference:
         owe(actor.project_id, "examine", record_ids=record_ids)
     record(actor, f"{kind.__name__.lower()}s.stored", run, rows, stored=len(rows))
-
-
-def _result(row: Attempt | Rating | Preference) -> str:
-    if isinstance(row, Attempt):
-        return row.outcome
-    return row.verdict if isinstance(row, Rating) else row.winner
 
 
 def _number(run: Run, attempts: Sequence[Attempt], record_ids: Sequence[int]) -> None:

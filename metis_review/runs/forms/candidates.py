@@ -44,7 +44,10 @@ class WithCritic(MachineForm):
 class ClaudeCandidate(WithModel, WithCritic):
     backend = "anthropic"
     title = "Claude"
-    about = "Triage, classify and critic, played by Claude or a compatible server."
+    about = (
+        "Claude, or a compatible server, plays three parts: one quotes the evidence (triage), "
+        "one answers, and a critic may send the answer back once."
+    )
 
     fields_per_call = forms.IntegerField(
         label="Fields asked in one call",

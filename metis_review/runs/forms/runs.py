@@ -65,7 +65,7 @@ class RunForm(ChoosingMachines):
         max_value=MOST_REPEATS,
         help_text="More than one shows whether its answers are stable. The first is scored.",
     )
-    variants = forms.BooleanField(label="Cover synthetic records too", required=False)
+    variants = forms.BooleanField(label="Cover edited copies (variants) too", required=False)
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)
@@ -85,7 +85,7 @@ class JudgingForm(ChoosingMachines):
     both_orders = forms.BooleanField(
         label="Show every pair in both orders, not one in five", required=False
     )
-    variants = forms.BooleanField(label="Cover synthetic records too", required=False)
+    variants = forms.BooleanField(label="Cover edited copies (variants) too", required=False)
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)

@@ -13,6 +13,7 @@ from metis_review.ledger.queries import kinds_of_object
 from metis_review.pages.gate import url_for
 from metis_review.records.access import visible
 from metis_review.records.models import WallChange
+from metis_review.runs.models import Candidate, Judge
 
 # Any other action reads well enough as it is: "records.imported" is "Records imported".
 HEADLINES = {
@@ -21,6 +22,7 @@ HEADLINES = {
     "authority.approved": "Authority matrix saved",
     "calibration.closed": "Calibration went on without some answers",
     "case.looked_at": "Closed answers looked at",
+    "escalation.stepped": "Escalation moved on",
     "gold.versioned": "Gold label saved",
     "judgment.finished": "Final answer given",
     "judgment.locked": "Blind answer locked",
@@ -43,6 +45,7 @@ HEADLINES = {
 }
 MACHINES = {ActorKind.OPERATOR.value: "the command line", ActorKind.SYSTEM.value: "the system"}
 MOST_LISTED = 3
+NAMED: dict[str, type[Candidate | Judge]] = {"candidate": Candidate, "judge": Judge}
 
 
 @dataclass(frozen=True)
@@ -67,23 +70,29 @@ def headline(action: str) -> str:
 def in_words(actor: Actor, entries: Sequence[Entry]) -> list[Line]:
     people = usernames(actor.project)
     reasons = _reasons(actor, entries)
+    names = {"user": people} | {kind: _names(actor, model) for kind, model in NAMED.items()}
     return [
         Line(
             entry,
             MACHINES.get(entry.actor_kind) or people.get(entry.actor_id or 0, "an unknown person"),
             headline(entry.action),
-            list(_mentions(actor, entry, people)),
+            list(_mentions(actor, entry, names)),
             reasons.get((entry.subject_type, entry.subject_id), ""),
         )
         for entry in entries
     ]
 
 
-def _mentions(actor: Actor, entry: Entry, people: dict[int, str]) -> Iterator[Mention]:
+def _names(actor: Actor, model: type[Candidate | Judge]) -> dict[int, str]:
+    named = model.objects.filter(project=actor.project).values_list("pk", "name")
+    return {pk: f"{model._meta.verbose_name} {name}" for pk, name in named}
+
+
+def _mentions(actor: Actor, entry: Entry, names: dict[str, dict[int, str]]) -> Iterator[Mention]:
     kinds = actor.remember("kinds of object", kinds_of_object)
 
     def link(kind: str, object_id: int) -> Mention:
-        name = kind == "user" and people.get(object_id)
+        name = names.get(kind, {}).get(object_id)
         url = url_for(actor, "ledger", kind=kind, id=object_id)
         return Mention(name or f"{kinds[kind]._meta.verbose_name} #{object_id}", url)
 

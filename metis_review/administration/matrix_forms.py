@@ -114,7 +114,7 @@ class MatrixEditor:
         people = {str(person): name for person, name in words.people.items()}
         self.holders = roles | people
         named = {*map(_holder, self.limited), *(tick.partition(":")[0] for tick in self.ticked)}
-        self.columns = roles | {key: name for key, name in people.items() if key in named}
+        self.columns = roles | {key: f"Only {who}" for key, who in people.items() if key in named}
         once_in_rubric = {field: field for g in actor.authority.grants for field in g.fields}
         choices = {
             "holder": {"": "Choose…", "A role": roles, "One person": people},

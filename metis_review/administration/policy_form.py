@@ -4,9 +4,34 @@ from typing import Any
 
 import pydantic
 from django import forms
+from more_itertools import flatten
 
+from metis_review.accounts.models import PolicyVersion
 from metis_review.pages.forms import Form, prose
 from metis_review.rules.policy import Policy
+
+Sections = dict[str, tuple[str, ...]]
+
+PROVIDERS: Sections = {
+    "Where records may go": ("allowed_destinations", "allowed_keys", "model_prices"),
+    "Rewording sentences for variants": ("rewording_model", "rewording_budget"),
+}
+_TOPICS: Sections = {
+    "Sharing out the review time": (
+        *("audit_share", "history_share", "unfamiliar_share", "candidate_under_review"),
+    ),
+    "Escalations": (
+        *("escalations_at_once", "most_required_questions", "repeats", "family_size"),
+        *("family_roots", "roots_to_widen", "slice_affected", "slice_comparison"),
+        *("escalation_attempts", "escalation_dollars"),
+    ),
+    "Releases": ("sealed_share", "webhook_url"),
+}
+_PLACED = {"failure_tags", *flatten((_TOPICS | PROVIDERS).values())}  # tags have their own page
+STEERING: Sections = {
+    "Questions and decisions": tuple(name for name in Policy.model_fields if name not in _PLACED),
+    **_TOPICS,
+}
 
 
 class Lines(forms.CharField):
@@ -44,16 +69,22 @@ class PolicyForm(Form):
     reason = prose("Why are you changing it?", rows=2)
     based_on = forms.IntegerField(widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        settings = Policy.model_json_schema()["properties"]
-        self.fields = {name: _field(schema) for name, schema in settings.items()} | self.fields
+    def __init__(self, data: Any, version: PolicyVersion, sections: Sections) -> None:
+        """What these sections leave out stays as it is."""
+        self._now, self._sections = version.policy.model_dump(mode="json"), sections
+        super().__init__(data, initial=self._now | {"based_on": version.number})
+        schemas = Policy.model_json_schema()["properties"]
+        self.fields |= {name: _field(schemas[name]) for name in flatten(sections.values())}
+
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        return {title: [self[name] for name in names] for title, names in self._sections.items()}
 
     def clean(self) -> None:
         if self.errors:
             return
         try:
-            self.policy = Policy(**{name: self.cleaned_data[name] for name in Policy.model_fields})
+            given = {name: self.cleaned_data.get(name, now) for name, now in self._now.items()}
+            self.policy = Policy(**given)
         except pydantic.ValidationError as error:
             for problem in error.errors():
                 name = str(problem["loc"][0]) if problem["loc"] else None

@@ -24,6 +24,7 @@ urlpatterns = [
     path("walls/matters/", walls.matters, name="wall_matters"),
     path("walls/<int:wall_id>/lift/", walls.lift, name="lift_wall"),
     path("policy/", policy.policy, name="policy"),
+    path("providers/", policy.providers, name="providers"),
     path("policy/history/", policy.history, name="policy_history"),
     path("readings/", readings.readings, name="readings"),
     path("ledger/", ledger.ledger, name="ledger"),

@@ -70,6 +70,7 @@ SECTIONS: dict[str, list[tuple[str, str, set[Action] | frozenset[Action]]]] = {
     ],
     "Settings": [
         ("Policy", "policy", {Action.MANAGE_POLICY}),
+        ("Providers", "providers", {Action.MANAGE_POLICY}),
         ("Retention", "retention", {Action.MANAGE_POLICY, Action.SEAL}),
         ("Background work", "background_work", {Action.MANAGE_POLICY, Action.RUN}),
         ("Failure tags", "failure_tags", {Action.MANAGE_POLICY}),

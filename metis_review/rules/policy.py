@@ -134,7 +134,8 @@ class Policy(pydantic.BaseModel):
     allowed_destinations: tuple[str, ...] = Field(
         default=(),
         title="Addresses that records may be sent to",
-        description="One a line. A candidate or judge elsewhere cannot run until it is listed.",
+        description="One a line, such as https://api.anthropic.com. A candidate or judge "
+        "elsewhere cannot run until it is listed.",
     )
     rewording_model: str = Field(
         default="",

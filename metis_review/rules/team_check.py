@@ -40,8 +40,18 @@ KINDS = (
         "These take an attorney and one other reviewer. Invite whoever is missing",
     ),
     Kind("Disputes", Severity.HIGH, (Action.ADJUDICATE,), "Invite an attorney"),
-    Kind("Boundary questions", Severity.CRITICAL, (Action.SET_BOUNDARY,), "Invite an attorney"),
-    Kind("Batches", Severity.HIGH, (Action.APPLY_RULE,), "Invite a paralegal or an attorney"),
+    Kind(
+        "Unclear rules (boundaries)",
+        Severity.CRITICAL,
+        (Action.SET_BOUNDARY,),
+        "Invite an attorney",
+    ),
+    Kind(
+        "Applying a rule to a batch",
+        Severity.HIGH,
+        (Action.APPLY_RULE,),
+        "Invite a paralegal or an attorney",
+    ),
 )
 
 

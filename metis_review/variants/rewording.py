@@ -23,14 +23,14 @@ def rewording_settings(actor: Actor) -> AnthropicSettings:
     """BadInputError says why no model may reword."""
     name = actor.policy.rewording_model
     if not name:
-        raise BadInputError("No model is chosen. The admin can name one under Settings, Policy.")
+        raise BadInputError("No model is chosen. The admin can name one under Settings, Providers.")
     named = {"project": actor.project, "name": name}
     machine = Judge.objects.filter(**named).first() or Candidate.objects.filter(**named).first()
     settings = paid_model(machine.settings) if machine else None
     if settings is None:
         raise BadInputError(
             f"“{name}” is not a judge or a candidate that calls a language model. "
-            "The admin can name another under Settings, Policy."
+            "The admin can name another under Settings, Providers."
         )
     check_destination(actor, settings.destination)
     return settings

@@ -1,4 +1,4 @@
-// What every page does: tell the reader when a request got nowhere, and print.
+// What every page does: tell the reader when a request got nowhere, print, and copy.
 
 const offline = document.getElementById("offline");
 
@@ -18,4 +18,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) window.print();
+  if (target.matches("[data-copy]")) {
+    const text = document.getElementById(target.dataset.copy).textContent;
+    navigator.clipboard.writeText(text).then(() => (target.textContent = "Copied"));
+  }
 });

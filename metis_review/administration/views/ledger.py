@@ -11,7 +11,7 @@ from metis_review.accounts.queries import usernames
 from metis_review.administration import verifying
 from metis_review.administration.entries import MACHINES, headline, in_words
 from metis_review.ledger import checkpoints, queries
-from metis_review.ledger.models import Entry
+from metis_review.ledger.models import ActorKind, Entry
 from metis_review.pages.forms import Form, day, filters, on_days
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -39,7 +39,8 @@ def ledger(request: HttpRequest, actor: Actor) -> HttpResponse:
     actions = {each: headline(each) for each in queries.actions_used(actor.project_id)}
     form = LedgerFilters(request.GET)
     form.offer("action", [("", "Anything"), *sorted(actions.items(), key=lambda item: item[1])])
-    form.offer("who", [("", "Anyone"), *usernames(actor.project).items(), *MACHINES.items()])
+    people = [(ActorKind.PERSON.value, "Any person"), *usernames(actor.project).items()]
+    form.offer("who", [("", "Anyone"), *people, *MACHINES.items()])
     form.offer("kind", [("", "Everything"), *sorted(kinds.items())])
     chosen = filters(form)
     found = paged(request, _matching(actor, chosen).defer("covers"))
@@ -90,5 +91,5 @@ def _matching(actor: Actor, chosen: dict[str, Any]) -> QuerySet[Entry]:
     if "action" in chosen:
         rows = rows.filter(action=chosen["action"])
     if who := chosen.get("who"):
-        rows = rows.filter(actor_kind=who) if who in MACHINES else rows.filter(actor_id=who)
+        rows = rows.filter(actor_id=who) if who.isdecimal() else rows.filter(actor_kind=who)
     return rows.filter(on_days("at", chosen))

@@ -16,6 +16,7 @@ from metis_review.administration.matrix import Wording
 from metis_review.pages.forms import Form, errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
+from metis_review.reports.first_steps import is_setting_up
 from metis_review.reports.team_check import team_findings
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action, Role
@@ -103,7 +104,8 @@ def invite(request: HttpRequest, actor: Actor) -> HttpResponse:
                 context,
             )
             # Shown here and not after a redirect, so that the token is never stored.
-            return render(request, "administration/invited.html", context | {"mailed": mailed})
+            shown = {"mailed": mailed, "guided": is_setting_up(actor)}
+            return render(request, "administration/invited.html", context | shown)
     return render(request, "administration/invite.html", {"form": form})
 
 

@@ -25,6 +25,7 @@ HOW = {
     "record_original": "Download of the original",
     "record_page": "Picture of a page",
     "records": "Search results",
+    "newest": "Home",
     "sealed_inputs": "Download of a sealed batch",
     **dict.fromkeys(("review", "lock", "finish", "postpone", "bring_back"), REVIEWING),
 }

@@ -20,3 +20,14 @@ def test_a_questions_history_names_its_steps_and_gives_no_answer_away(firm):
     assert "Final answer given" in table
     assert "blue heron" not in page
     assert "supported" not in table
+
+
+def test_the_ledger_narrows_to_what_people_did_and_calls_candidates_by_name(firm):
+    firm.ask("a")
+    firm.answer("paralegal", "supported")
+    auditor = firm.client("auditor")
+
+    lines = auditor.get(firm.url("ledger", who="person")).context["lines"]
+
+    assert {line.who for line in lines} == {firm.username("paralegal")}
+    assert "candidate agent" in auditor.get(firm.url("ledger", action="outputs.imported")).text

@@ -91,6 +91,6 @@ def test_the_team_check_and_home_say_what_a_lone_paralegal_cannot_close(firm):
 
     assert {each.kind.name for each in findings if not each.gaps} == {
         "Routine questions",
-        "Batches",
+        "Applying a rule to a batch",
     }
     assert "Complete the team" in admin.get(firm.url("home")).text

@@ -1,4 +1,4 @@
-"""Where the templates, static files and fixtures lie."""
+"""Where the templates, static files, fixtures and manual lie."""
 
 from pathlib import Path
 

@@ -4,7 +4,7 @@ from metis_review.administration.views import account
 from metis_review.api.views.gateway import gateway
 from metis_review.intake.views import founding
 from metis_review.operations import health
-from metis_review.pages import views
+from metis_review.pages import manual, views
 
 in_project = [
     path("", include("metis_review.workflows.urls")),  # first, as most requests are reviewers'
@@ -35,6 +35,9 @@ urlpatterns = [
     path("health/live", health.live, name="health_live"),
     path("health/ready", health.ready, name="health_ready"),
     path("health/worker", health.worker, name="health_worker"),
+    path("manual/", manual.contents, name="manual"),
+    path("manual/<slug:topic>.md", manual.topic, name="manual_topic"),
+    path("manual/images/<slug:topic>.png", manual.picture, name="manual_picture"),
     path("start/<str:token>/", founding.first_account, name="first_account"),
     path("new/", founding.templates, name="new_project"),
     path("new/<slug:template>/", founding.project, name="new_project_from"),

@@ -28,13 +28,14 @@ FOR_ANYONE = {
     *("health_live", "health_ready", "health_worker"),
 }
 FOR_THE_SIGNED_IN = {
+    *("manual", "manual_topic", "manual_picture"),
     *("projects", "account_email", "account_change_password", "account_reauthenticate"),
     *("mfa_index", "mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp"),
     *("mfa_view_recovery_codes", "mfa_generate_recovery_codes", "mfa_list_webauthn"),
     *("mfa_add_webauthn", "mfa_remove_webauthn", "mfa_reauthenticate_webauthn"),
 }
 FOR_ADMINS = {"new_project", "new_project_from"}
-EXAMPLES = {"pk": 1, "template": "leases"}
+EXAMPLES = {"pk": 1, "template": "leases", "topic": "custody"}
 
 RECORD_TEXT = re.compile(
     r"concerns a lease|A courier delivered the|available record does not|It names \w+x0"

@@ -1,0 +1,31 @@
+import re
+from urllib.parse import urljoin
+
+from metis_review.pages.manual import DOCS, GUIDES
+
+
+def test_every_link_picture_and_anchor_in_the_manual_leads_somewhere(firm):
+    client = firm.client("auditor")
+    addresses = [f"/manual/{path.name}" for path in DOCS.glob("*.md")]
+    pages = {address: client.get(address).text for address in addresses}
+
+    broken = []
+    for address, html in pages.items():
+        for link in re.findall(r'(?:href|src)="(?!https?:|/(?!manual))([^"]+)', html):
+            target, _, anchor = urljoin(address, link).partition("#")
+            if target in pages:
+                broken += [(address, link)] * (f'id="{anchor or "main"}"' not in pages[target])
+            elif client.get(target, follow=True).status_code != 200:
+                broken.append((address, link))
+
+    assert broken == []
+
+
+def test_each_roles_guide_has_a_picture():
+    guides = GUIDES.keys() - {"concepts"}
+
+    assert [name for name in guides if "](images/" not in (DOCS / f"{name}.md").read_text()] == []
+
+
+def test_a_page_that_the_manual_lacks_is_not_found(firm):
+    assert firm.client("auditor").get(f"/manual/{'x' * 300}.md").status_code == 404

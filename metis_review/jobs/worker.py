@@ -22,7 +22,7 @@ from metis_review.trials.actions import owe_trial_passes
 from metis_review.work import heartbeats, lanes, locks
 from metis_review.work.models import OwedWork
 from metis_review.work.performing import log_failure, perform
-from metis_review.work.queues import queue_for, sweep
+from metis_review.work.queues import OwedJob, queue_for, sweep
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +39,7 @@ _handlers = ChainMap({kind: pacing.timed(kind, HANDLERS[kind]) for kind in PASSE
 
 
 class Worker(SimpleWorker):
+    job_class = OwedJob
     max_connection_wait_time = 2.0
     asked_to_stop = False
 

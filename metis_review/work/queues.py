@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import django_rq
 from django.db import transaction
 from django.db.models.functions import Now
+from django.utils.module_loading import import_string
 from redis import RedisError
 from rq import Queue
+from rq.job import Job
 
 from metis_review.work import locks
 from metis_review.work.models import OwedWork
@@ -22,8 +25,24 @@ JOB_SECONDS = 6 * 60 * 60
 WINDOW = 500
 
 
+class OwedJob(Job):
+    """RQ would call any function, callback or webhook that a job in Redis named."""
+
+    TRUSTED = (
+        *(b"data", b"origin", b"status", b"worker_name", b"timeout", b"result_ttl", b"failure_ttl"),
+        *(b"created_at", b"enqueued_at", b"started_at", b"ended_at", b"last_heartbeat"),
+    )
+
+    @property
+    def func(self) -> Any:
+        return import_string(JOB)
+
+    def restore(self, raw_data: dict[bytes, bytes]) -> None:
+        super().restore({name: value for name, value in raw_data.items() if name in self.TRUSTED})
+
+
 def queue_for(background: bool) -> Queue:
-    return django_rq.get_queue("background" if background else "default")
+    return django_rq.get_queue("background" if background else "default", job_class=OwedJob)
 
 
 def enqueue_on_commit(row_ids: Sequence[int], background: bool) -> None:

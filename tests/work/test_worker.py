@@ -8,6 +8,7 @@ import sys
 import pytest
 from django.db import connection, transaction
 from redis import Redis
+from rq import Callback
 
 from metis_review.home import Home
 from metis_review.servers.processes import wait_until
@@ -156,3 +157,15 @@ def test_a_worker_outlives_restarts_of_both_servers_and_stops_when_asked(workers
 def test_a_periodic_task_runs_even_after_one_that_fails(workers):
     worker = workers.start()
     assert wait_until((workers.folder / f"periodic-{worker.pid}").exists, 60)
+
+
+def test_a_function_or_callback_that_a_job_in_redis_names_is_never_called(workers, tmp_path):
+    queue = queue_for(background=False)
+    queue.enqueue("os.mkdir", str(tmp_path / "made"))
+    queue.enqueue(JOB, 0, on_success=Callback("tests.work.worker.called_back"))
+    owe(PROJECT, "note", record=7)
+
+    workers.start()
+
+    assert workers.finish() == [7]
+    assert not (tmp_path / "made").exists()

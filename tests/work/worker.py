@@ -17,6 +17,10 @@ def note(project_id, record):
         time.sleep(0.02)
 
 
+def called_back(*_):
+    note(None, -1)
+
+
 if __name__ == "__main__":
     django.setup()
     from metis_review.jobs import handlers, worker

@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.mfa",
     "allauth.socialaccount",
+    "allauth.usersessions",
     "django_htmx",
     "django_rq",
     "pgtrigger",
@@ -133,10 +134,7 @@ RQ_QUEUES = {
 }
 CACHES = {
     "template_fragments": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
-    "default": {
-        "BACKEND": "django.core.cache.backends.redis.RedisCache",
-        "LOCATION": home.redis_url,
-    },
+    "default": {"BACKEND": "metis_review.caching.SignedCache", "LOCATION": home.redis_url},
 }
 
 AUTH_USER_MODEL = "accounts.User"
@@ -146,12 +144,14 @@ SESSION_COOKIE_AGE = env.int("METIS_IDLE_MINUTES", default=30) * 60
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 LONGEST_SESSION_SECONDS = 12 * 3600
 SHORTEST_PASSWORD = 12 if BEYOND_LOOPBACK else 8
-AUTH_PASSWORD_VALIDATORS = [
+FIRM_WORDS = env.list("METIS_FIRM_WORDS", default=[])
+AUTH_PASSWORD_VALIDATORS: list[dict[str, object]] = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
         "OPTIONS": {"min_length": SHORTEST_PASSWORD},
     },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "metis_review.accounts.passwords.ContextWordsValidator"},
 ]
 PASSWORD_RESET_TIMEOUT = 3600
 ACCOUNT_ADAPTER = "metis_review.accounts.adapter.InvitationOnly"
@@ -163,6 +163,7 @@ ACCOUNT_SESSION_REMEMBER = False
 # A whole office may share one address.
 ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/15m/key"}
 
+SECOND_FACTOR_FOR_ALL = env.bool("METIS_SECOND_FACTOR_FOR_ALL", default=False)
 MFA_ADAPTER = "metis_review.accounts.second_factor_adapter.SecondFactors"
 MFA_SUPPORTED_TYPES = ["webauthn", "totp", "recovery_codes"]
 MFA_PASSKEY_LOGIN_ENABLED = True

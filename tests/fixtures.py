@@ -8,7 +8,7 @@ from tests.firm import Firm
 
 WRITE = re.compile(r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"')
 # Django's and allauth's own bookkeeping, and the worker's list of what it owes.
-NOT_OURS = re.compile(r"django_|account_|mfa_|socialaccount_|accounts_user$|work_")
+NOT_OURS = re.compile(r"django_|account_|mfa_|socialaccount_|usersessions_|accounts_user$|work_")
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
 from allauth.mfa.models import Authenticator
 from allauth.socialaccount.models import SocialAccount
+from allauth.usersessions.models import UserSession
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -54,6 +55,7 @@ class InvitationOnly(DefaultAccountAdapter):  # type: ignore[misc]
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
+        UserSession.objects.create_from_request(request)  # accepting an invitation sends no signal
         log_event("signed in", user.pk)
 
     def logout(self, request: HttpRequest) -> None:
@@ -70,7 +72,7 @@ class InvitationOnly(DefaultAccountAdapter):  # type: ignore[misc]
         user = self.request.user
         steps = get_authentication_records(self.request, user)
         is_fresh = bool(steps) and time.time() - steps[-1]["at"] < FRESH_SECONDS
-        if app in ("allauth.mfa", "allauth.socialaccount"):
+        if app in ("allauth.mfa", "allauth.socialaccount", "allauth.usersessions"):
             return not is_fresh
         if is_fresh and not super().get_reauthentication_methods(user):
             return False

@@ -23,9 +23,14 @@ POWERS = {
 ENROLLED_HERE = "enrolled_second_factor"
 
 
+def is_enforced() -> bool:
+    return settings.BEYOND_LOOPBACK or settings.SECOND_FACTOR_FOR_ALL
+
+
 def is_required(user: User) -> bool:
-    return settings.BEYOND_LOOPBACK and (
-        user.is_staff
+    return is_enforced() and (
+        settings.SECOND_FACTOR_FOR_ALL
+        or user.is_staff
         or any(
             ROLES.intersection(member.roles) or POWERS & Actor.person(member).actions
             for member in _memberships(user_id=user.pk)

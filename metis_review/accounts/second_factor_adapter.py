@@ -15,7 +15,7 @@ from metis_review.accounts.models import User
 
 class SecondFactors(DefaultMFAAdapter):  # type: ignore[misc]
     error_messages = DefaultMFAAdapter.error_messages | {
-        "cannot_delete_authenticator": "Your role needs a second factor. Add another one first.",
+        "cannot_delete_authenticator": "You need a second factor. Add another one first.",
         "incorrect_code": "That is not right, or has been used. Try again.",
     }
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import path, re_path
 from django.utils.module_loading import import_string
 
+from metis_review.accounts import views
 from metis_review.accounts.adapter import SINGLE_SIGN_ON_FAILED, refusal
 from metis_review.work.performing import log_failure
 
@@ -68,6 +69,7 @@ _PAGES = {
 }
 
 urlpatterns = [
+    path("sessions/", views.sessions, name="account_sessions"),
     *(
         path(route, _on_first_use(f"{module}.{view}"), name=name)
         for module, pages in _PAGES.items()

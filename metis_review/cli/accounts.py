@@ -1,4 +1,4 @@
-"""`metis user deactivate` and `metis user reset`."""
+"""`metis user deactivate`, `reset` and `sign-out`."""
 
 import sys
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 from metis_review.cli.output import Json, report
 from metis_review.cli.session import connect
+from metis_review.errors import BadInputError
 
 
 def deactivate(name: str, as_json: Json = False) -> None:
@@ -16,6 +17,21 @@ def deactivate(name: str, as_json: Json = False) -> None:
 
     operator.deactivate(operator.account_named(name))
     report({"user": name, "active": False}, f"{name} can no longer sign in.", as_json)
+
+
+def sign_out(
+    name: Annotated[str | None, typer.Argument()] = None,
+    everyone: Annotated[bool, typer.Option("--everyone", help="In place of a name.")] = False,
+    as_json: Json = False,
+) -> None:
+    """End a person's sessions, or everyone's. They can sign in again."""
+    if bool(name) == everyone:
+        raise BadInputError("Give either a name or --everyone.")
+    connect()
+    from metis_review.administration import operator
+
+    ended = operator.sign_out(operator.account_named(name) if name else None)
+    report({"ended": ended}, f"Sessions ended: {ended:,}.", as_json)
 
 
 def reset(

@@ -5,7 +5,7 @@ from typing import Any
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
-from metis_review.accounts.sessions import SessionStore
+from metis_review.accounts.own_sessions import clear_ended_sessions
 from metis_review.administration.digest import send_digests
 from metis_review.administration.verifying import check_chain, keep_checkpoint
 from metis_review.admission.evaluator import evaluate_batch
@@ -86,7 +86,7 @@ LENGTHY = {
 PERIODIC: list[Callable[[], None]] = [
     send_digests,
     keep_checkpoint,
-    SessionStore.clear_expired,
+    clear_ended_sessions,
     ask_expired_again,
     wake_the_quiet,
     processing.clear_abandoned,

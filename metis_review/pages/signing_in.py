@@ -33,7 +33,7 @@ def idle_timeout(respond: Respond) -> Respond:
 def second_factor_where_required(respond: Respond) -> Respond:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         user = request.user
-        if not settings.BEYOND_LOOPBACK or not isinstance(user, User):
+        if not second_factor.is_enforced() or not isinstance(user, User):
             return respond(request)
         if second_factor.count(user):
             if second_factor.was_shown(request):
@@ -49,7 +49,8 @@ def second_factor_where_required(respond: Respond) -> Respond:
 
 
 def password_advice() -> str:
-    return f"At least {settings.SHORTEST_PASSWORD} characters, and not a common one."
+    names = ", nor made of your name or your firm's" if settings.BEYOND_LOOPBACK else ""
+    return f"At least {settings.SHORTEST_PASSWORD} characters, and not a common one{names}."
 
 
 class Offers:

@@ -1,5 +1,7 @@
 // What every page does: tell the reader when a request got nowhere, print, and copy.
 
+import "./leaving.js";
+
 const offline = document.getElementById("offline");
 
 for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {

@@ -31,6 +31,19 @@ def test_attorneys_custodians_and_admins_reach_no_page_without_a_second_factor(f
     assert stopped() == set()
 
 
+@pytest.mark.parametrize("beyond_loopback", [True, False])
+def test_a_firm_can_require_a_second_factor_of_everyone(firm, settings, beyond_loopback):
+    settings.SECOND_FACTOR_FOR_ALL, settings.BEYOND_LOOPBACK = True, beyond_loopback
+    home = firm.url("home")
+
+    assert {arrives_at(firm.client(role), home) for role in Role} == {reverse("mfa_index")}
+    client, _ = sign_in(firm.username("paralegal"))
+    set_up_an_app(client)
+
+    assert arrives_at(client, home) == home
+    assert "Add another one first" in client.post(reverse("mfa_deactivate_totp")).text
+
+
 def test_an_apps_code_is_asked_at_each_sign_in_and_works_once(firm, attorney):
     client, _ = sign_in(attorney.username)
     key, _ = set_up_an_app(client)

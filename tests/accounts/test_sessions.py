@@ -100,6 +100,7 @@ def test_a_reset_link_works_once_and_ends_other_sessions(firm, user, mailoutbox,
 
 def test_deactivation_stops_sessions_and_tokens_at_once_and_for_good(firm, user):
     client, program = firm.client("developer"), Program(firm, "developer")
+    stolen, _ = sign_in(user.username)
 
     operator.deactivate(user)
 
@@ -109,6 +110,7 @@ def test_deactivation_stops_sessions_and_tokens_at_once_and_for_good(firm, user)
     enrol(firm.operator, user.username, [Role.DEVELOPER], None)
     assert sign_in(user.username)[1].request["PATH_INFO"] == firm.url("home")
     assert program.get("me").status_code == 401
+    assert arrives_at(stolen, firm.url("home")) == LOGIN
 
 
 def test_demo_accounts_neither_work_nor_can_be_made_beyond_loopback(firm, user, settings):

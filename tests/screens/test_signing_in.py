@@ -42,3 +42,41 @@ def test_a_passkey_signs_in_alone_or_after_the_password(live, firm, new_page):
             assert_accessible(page)
         page.get_by_role("button", name="Use a passkey").click()
         page.wait_for_url(firm.url("home"))
+
+
+def holds_a_draft(tab):
+    return "Never sent." in tab.evaluate("JSON.stringify(sessionStorage)")
+
+
+def type_unsent(firm, tab):
+    tab.route("**/draft/", lambda route: route.abort())
+    tab.goto(firm.url("review"))
+    tab.get_by_role("textbox", name="Note").fill("Never sent.")
+    assert holds_a_draft(tab)
+
+
+def test_a_draft_outlasts_a_session_that_timed_out_but_not_a_change_of_person(page, firm):
+    firm.doubt("r1")
+    firm.wait()
+    type_unsent(firm, firm.sign_in(page, "paralegal"))
+
+    for name, is_kept in (("paralegal", True), ("developer", False)):
+        page.context.clear_cookies()
+        assert holds_a_draft(firm.sign_in(page, name)) is is_kept
+
+
+def test_signing_out_leaves_no_draft_and_no_record_in_any_tab(page, firm):
+    firm.doubt("r1")
+    firm.wait()
+    other = firm.sign_in(page, "paralegal").context.new_page()
+    for tab in (page, other):
+        type_unsent(firm, tab)
+    page.goto("/accounts/sessions/")
+    assert_accessible(page)
+
+    page.goto("/accounts/logout/")
+    page.get_by_role("button", name="Sign out").click()
+
+    for tab in (page, other):
+        expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
+        assert not holds_a_draft(tab)

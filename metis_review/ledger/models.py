@@ -35,8 +35,12 @@ class Attested(InsertOnly):
         abstract = True
 
     def digest(self) -> str:
-        columns = (field.attname for field in self._meta.concrete_fields)
-        return row_digest({column: getattr(self, column) for column in columns})
+        columns = {}
+        for field in self._meta.concrete_fields:
+            value = getattr(self, field.attname)
+            # A digest leaves empty columns out, but a probability of 0 is not the same as none.
+            columns[field.attname] = "0" if field.null and value == 0 else value
+        return row_digest(columns)
 
 
 class ActorKind(models.TextChoices):

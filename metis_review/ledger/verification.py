@@ -13,6 +13,7 @@ from metis_review.ledger.checkpoints import Head
 from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.digests import digest
 from metis_review.ledger.models import Entry
+from metis_review.ledger.unvouched import Unvouched
 from metis_review.manifests.envelopes import RejectedError
 from metis_review.manifests.key_store import KeyStore
 
@@ -50,7 +51,7 @@ def verify(
     against: Iterable[Head] = (),
     keys: Keys | None = None,
 ) -> Verification:
-    """Check each link of the chain, each row that an entry vouches for, and the checkpoints.
+    """Check each link of the chain, each row of evidence against its entry, and the checkpoints.
 
     Those in the home always count. `files` are more of them, and `against` some already read.
     """
@@ -64,6 +65,7 @@ def verify(
         signed = {head for head in signed if head.project == project_id}
     anchors = map_reduce(signed, lambda head: (head.project, head.sequence), lambda h: h.hash)
     with custody():  # only digests of sealed rows are compared; none of their content leaves
+        unvouched = Unvouched(project_id)
         for batch in chunked(entries.iterator(BATCH), BATCH):
             if progress:
                 progress(result.entries)
@@ -72,6 +74,8 @@ def verify(
                 anchor = anchors.get((entry.project_id, entry.sequence), [])
                 for fault in _faults(entry, result.head(entry.project_id), stored, anchor):
                     result.note(f"Project {entry.project_id}, entry {entry.sequence}: {fault}.")
+                if result.ok:
+                    unvouched.strike_off(entry)
                 result.entries += 1
                 result.heads[entry.project_id] = Head(entry.project_id, entry.sequence, entry.hash)
     for project, length in dict(sorted(anchors)).items():
@@ -82,6 +86,9 @@ def verify(
                 f"Project {project}: the ledger was cut off. "
                 f"It ends at entry {found:,}, and a checkpoint saw entry {length:,}."
             )
+    if result.ok:  # a broken chain leaves rows over too, and has been reported
+        for problem in unvouched.problems():
+            result.note(problem)
     return result
 
 

@@ -63,6 +63,40 @@ def test_what_the_superuser_changes_is_found(signed, firm, change, problem):
     assert problem in verify(firm.project.pk, files=[signed]).problems[0]
 
 
+def test_a_probability_of_nought_cannot_be_given_to_a_rating_that_had_none(signed, firm):
+    as_superuser("UPDATE runs_rating SET probability = 0 WHERE project_id = %s", firm.project.pk)
+
+    assert "ratings.imported" in verify(firm.project.pk).problems[0]
+
+
+@pytest.mark.parametrize(
+    ("table", "row_id", "changes"),
+    [
+        ("gold_goldversion", -1, {"field": "written", "decision_id": -1}),
+        ("decisions_decision", 2**63 - 1, {"question_id": -1}),
+        ("reviews_judgment", -1, {"question_id": -1}),
+    ],
+)
+def test_a_row_that_the_superuser_adds_is_found(signed, firm, table, row_id, changes):
+    as_superuser(
+        f"INSERT INTO {table} SELECT (jsonb_populate_record(each, %s)).* FROM {table} AS each "
+        "WHERE project_id = %s LIMIT 1",
+        *(Jsonb(changes | {"id": row_id}), firm.project.pk),
+    )
+
+    done = metis(Home.current(), "ledger", "verify", "--project", firm.slug)
+    as_superuser(f"DELETE FROM {table} WHERE id = {row_id}")
+
+    assert done.returncode == 1
+    assert f"1 of the rows in {table}" in done.stdout
+    assert f"id {row_id}." in done.stdout
+
+
+def test_what_is_committed_during_a_verification_is_not_taken_for_an_addition(signed, firm):
+    assert verify(firm.project.pk, lambda done: firm.add_records("meanwhile")).ok
+    assert firm.records("meanwhile").exists()
+
+
 def test_a_chain_hashed_afresh_after_an_edit_is_found_only_by_a_checkpoint(signed, firm):
     as_superuser("UPDATE reviews_judgment SET note = 'x' WHERE project_id = %s", firm.project.pk)
     previous = ""

@@ -11,6 +11,7 @@ from metis_review.administration.walls import screen
 from metis_review.api.models import SCOPES
 from metis_review.api.views.gateway import ROOT
 from metis_review.ledger.models import Entry
+from metis_review.ledger.verification import verify
 from metis_review.records.models import Matter
 from metis_review.rules.authority import Action, Grant, Role
 from tests.api.calling import ROUTES as API_ROUTES
@@ -33,6 +34,7 @@ FOR_THE_SIGNED_IN = {
     *("mfa_index", "mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp"),
     *("mfa_view_recovery_codes", "mfa_generate_recovery_codes", "mfa_list_webauthn"),
     *("mfa_add_webauthn", "mfa_remove_webauthn", "mfa_reauthenticate_webauthn"),
+    "account_sessions",
 }
 FOR_ADMINS = {"new_project", "new_project_from"}
 EXAMPLES = {"pk": 1, "template": "leases", "topic": "custody"}
@@ -154,10 +156,13 @@ def test_someone_behind_a_wall_sees_nothing_of_its_matters_whatever_their_powers
     tried = [(client, m, url, scene.names_a_matter(route)) for route, m, url in pages(scene)]
     tried += [(program, method, url, False) for _, method, url in calls(scene)]
 
-    faults = []
+    entries = Entry.objects.filter(project_id=firm.project.pk)
+    faults, before = [], entries.count()
     for who, method, url, names_a_matter in tried:
         with undone():
             response = send(who, method, url)
+            if names_a_matter and entries.count() > before:  # a redirect may also mean success
+                faults.append(f"{method} {url} was carried out")
         keeps_walls = url.startswith(firm.url("walls"))  # whoever does must see matters' ids
         named = None if keeps_walls else RECORD_NAME.search(response.body)
         if found := RECORD_TEXT.search(response.body) or named:
@@ -166,3 +171,7 @@ def test_someone_behind_a_wall_sees_nothing_of_its_matters_whatever_their_powers
             faults.append(f"{method} {url} gave {response.status_code}")
 
     assert not faults, "\n".join(faults)
+
+
+def test_the_ledger_vouches_for_every_row_of_evidence_in_a_project_with_one_of_everything(scene):
+    assert verify(scene.firm.project.pk).problems == []

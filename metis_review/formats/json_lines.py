@@ -1,5 +1,6 @@
 """Reads JSON Lines, and JSON files that hold a list."""
 
+import codecs
 import json
 import re
 from collections import Counter
@@ -25,6 +26,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+# Python's own "surrogateescape" gives up on broken UTF-16.
+codecs.register_error("as_surrogate", lambda error: ("\udc80", error.end))  # type: ignore[attr-defined]
 
 
 def parse_json(text: str) -> Any:
@@ -45,8 +48,8 @@ def open_text(path: Path) -> TextIO:
 
     with path.open("rb") as file:
         _, encoding = EncodingDetector.strip_byte_order_mark(file.read(4))
-    # A byte that is not UTF-8 becomes a lone surrogate, which rejects its line and no other.
-    return path.open(encoding=encoding or "utf-8", errors="surrogateescape")
+    # What cannot be decoded becomes a lone surrogate, which rejects its line and no other.
+    return path.open(encoding=encoding or "utf-8", errors="as_surrogate")
 
 
 def opening_of(path: Path) -> str:

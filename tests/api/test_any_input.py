@@ -52,11 +52,10 @@ def answered(program, method, path, body="", query=None):
 def test_no_generated_request_causes_a_server_error(program, mode):
     schema = schemathesis.openapi.from_dict(json.loads(json.dumps(description())))
     operations = [result.ok() for result in schema.get_all_operations()]
-    # Each export shares its code with the others, and files have a property test of their own.
-    chosen = [o for o in operations if o.method == "post" or o.path.endswith(("/outputs", "}"))]
     statuses = set()
 
-    for operation in (each for each in chosen if not each.path.endswith("tool-results")):
+    # That one takes a file, and files have a property test of their own.
+    for operation in (each for each in operations if not each.path.endswith("tool-results")):
 
         @settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(case=operation.as_strategy(generation_mode=mode))

@@ -18,6 +18,8 @@ from metis_review.formats.problems import printable
 HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 LONGEST_NAME = 100
+# The standard library lets these escape from malformed headers.
+FROM_BAD_HEADERS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Mail(NamedTuple):
@@ -31,8 +33,7 @@ def read_mail(content: bytes) -> Mail:
     try:
         content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
         return _mail(email.message_from_bytes(content, policy=email.policy.default))
-    except (RecursionError, email.errors.MessageError, ValueError, IndexError, AttributeError):
-        # The standard library lets the last three escape from malformed headers.
+    except (RecursionError, email.errors.MessageError, *FROM_BAD_HEADERS):
         raise BadInputError("it is a damaged message; save it again as .eml or PDF") from None
 
 

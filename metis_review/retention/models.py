@@ -19,6 +19,7 @@ class Retention(InMatter):
     matter = models.OneToOneField(Matter, models.PROTECT, related_name="retention")
     state = models.TextField(choices=State, default=State.KEPT.value)
     keep_until = models.DateField(null=True)
+    scrubbed = models.BooleanField(default=False)  # since its purge, from PostgreSQL's own files
 
     class Meta:
         constraints = [HiddenWhenSealed()]
@@ -33,6 +34,7 @@ class RetentionChange(InMatter, Attested):
         PURGE_ORDERED = "purge_ordered", "Purge ordered"
         PURGE_CANCELLED = "purge_cancelled", "Purge cancelled"
         PURGED = "purged", "Purged"
+        SCRUBBED = "scrubbed", "Old copies cleared from the database's files"
 
     kind = models.TextField(choices=Kind)
     keep_until = models.DateField(null=True)

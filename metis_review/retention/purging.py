@@ -10,15 +10,17 @@ from django.apps import apps
 from django.db.models import F, Model, QuerySet
 
 from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Project
 from metis_review.database import locks
 from metis_review.database.custody import custody
 from metis_review.ledger.recording import action
 from metis_review.records.models import Matter, OnCase, Record
 from metis_review.retention import columns, traces
-from metis_review.retention.actions import Kind, State, note, obstacle
+from metis_review.retention.actions import note
 from metis_review.retention.erasers import Cell, Eraser
 from metis_review.retention.models import Retention, RetentionChange
 from metis_review.retention.rewriting import remove, rewrite
+from metis_review.retention.steps import Kind, State, obstacle_to_purge
 from metis_review.reviews.actions.asking import withdraw
 from metis_review.reviews.models import Question
 from metis_review.rubrics.queries import rubric_versions
@@ -29,28 +31,57 @@ from metis_review.work.queries import outstanding
 from pipeline.rubric import Rubric
 
 
-def purge(actor: Actor, matter_id: int) -> None:
-    if not _begin(actor, matter_id):
-        return
-    _erase(actor, matter_id)
-    if not _wait_for_jobs_in_hand(actor):
-        owe(actor.project_id, "purge", matter_id=matter_id)
-        return
-    _erase(actor, matter_id)
-    traces.forget_cached()
-    _finish(actor, matter_id)
+def purge(actor: Actor, matter_ids: list[int]) -> None:
+    if not _purged(actor, matter_ids):
+        owe(actor.project_id, "purge", matter_ids=matter_ids)
+
+
+def unscrubbed() -> list[int]:
+    """Purged matters of which PostgreSQL's own files may still hold old copies."""
+    with custody():
+        purged = Retention.objects.filter(state=State.PURGED, scrubbed=False)
+        return list(purged.values_list("matter_id", flat=True))
+
+
+@action
+def note_scrubbed(matter_ids: list[int]) -> None:
+    with custody():
+        retentions = Retention.objects.filter(matter_id__in=matter_ids)
+        retentions.update(scrubbed=True)
+        for project in Project.objects.filter(pk__in=retentions.values("project")):
+            note(Actor.operator(project), retentions.filter(project=project), Kind.SCRUBBED)
+
+
+def _purged(actor: Actor, matter_ids: list[int]) -> bool:
+    """False if the worker is asked to stop first."""
+    begun = []
+    for matter_id in matter_ids:
+        if lanes.closing.is_set():
+            return False
+        if _begin(actor, matter_id):
+            _erase(actor, matter_id)
+            begun.append(matter_id)
+    if begun and not _wait_for_jobs_in_hand(actor):
+        return False
+    for matter_id in begun:
+        if lanes.closing.is_set():
+            return False
+        _erase(actor, matter_id)
+        traces.forget_cached()
+        _finish(actor, matter_id)
+    return True
 
 
 @action
 def _begin(actor: Actor, matter_id: int) -> bool:
     """The point of no return. It is committed before any file goes."""
     with _locked(matter_id) as retention:
-        if retention.state == State.ORDERED and (why := obstacle(retention)):
-            retention.state = State.KEPT
-            note(actor, retention, Kind.PURGE_CANCELLED, why)
-        elif retention.state == State.ORDERED:
-            retention.state = State.ERASING
+        if retention.state == State.ORDERED:
+            why = obstacle_to_purge(actor, matter_id)
+            retention.state = State.KEPT if why else State.ERASING
             retention.save()
+            if why:
+                note(actor, [retention], Kind.PURGE_CANCELLED, why)
         return retention.state == State.ERASING
 
 
@@ -110,7 +141,8 @@ def _finish(actor: Actor, matter_id: int) -> None:
     with _locked(matter_id) as retention:
         if retention.state == State.ERASING:
             retention.state = State.PURGED
-            note(actor, retention, Kind.PURGED)
+            retention.save()
+            note(actor, [retention], Kind.PURGED)
 
 
 @contextmanager

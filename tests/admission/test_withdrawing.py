@@ -6,7 +6,8 @@ from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.ledger.verification import verify
 from metis_review.records.models import Matter
-from metis_review.retention.actions import order_purge
+from metis_review.retention.actions import decide
+from metis_review.retention.steps import Kind
 from tests.admitting import MATTERS, commit, develop, form_batch, nominate, register
 
 
@@ -25,10 +26,10 @@ def test_a_fresh_batch_is_withdrawn_for_a_purge_without_an_attempt_or_a_matter_u
     batch, custodian, matter = form_batch(firm), firm.actor("custodian"), sealed(firm)[0]
     budget = queries.reserves(custodian).budget.left
     with pytest.raises(BadInputError, match="once the batch is withdrawn"):
-        order_purge(custodian, matter.pk, "The client asked.")
+        decide(custodian, Kind.PURGE_ORDERED, [matter.pk], "The client asked.")
 
     page = firm.client("custodian").post(firm.url("withdraw_batch", batch.pk), follow=True)
-    order_purge(custodian, matter.pk, "The client asked.")
+    decide(custodian, Kind.PURGE_ORDERED, [matter.pk], "The client asked.")
     firm.work()
 
     assert "still sealed" in page.text

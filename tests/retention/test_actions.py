@@ -6,7 +6,8 @@ from metis_review.audits.models import DrawnCase
 from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.records.models import Matter
-from metis_review.retention.actions import order_purge
+from metis_review.retention.actions import decide
+from metis_review.retention.steps import Kind
 from tests.admitting import (
     FIELDS,
     audit,
@@ -21,7 +22,7 @@ from tests.admitting import (
 
 
 def is_purged_on_order(firm, role, matter_id):
-    order_purge(firm.actor(role), matter_id, "The client asked.")
+    decide(firm.actor(role), Kind.PURGE_ORDERED, [matter_id], "The client asked.")
     firm.work()
     with custody():
         return Matter.objects.get(pk=matter_id).purged
@@ -38,7 +39,7 @@ def test_a_labelled_matter_cannot_be_purged_until_its_audit_is_closed(firm):
     assert not drawn.filter(matter_id=matter_id, label=None).exists()
 
     with pytest.raises(BadInputError, match="audit that is still open"):
-        order_purge(firm.actor("admin"), matter_id, "The client asked.")
+        decide(firm.actor("admin"), Kind.PURGE_ORDERED, [matter_id], "The client asked.")
 
     close_audit(firm.actor("custodian"), started)
     firm.work()
@@ -58,7 +59,7 @@ def test_a_labelled_matter_cannot_be_purged_until_its_batch_is_done_with(firm):
         assert not drawn.filter(label=None).exists()
 
     with pytest.raises(BadInputError, match="batch that is still open"):
-        order_purge(firm.actor("custodian"), matter_id, "The client asked.")
+        decide(firm.actor("custodian"), Kind.PURGE_ORDERED, [matter_id], "The client asked.")
 
     abandon(firm.actor("custodian"), admission, "A matter must be purged.")
     assert is_purged_on_order(firm, "custodian", matter_id)

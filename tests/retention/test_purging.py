@@ -18,8 +18,10 @@ from metis_review.operations.tables import as_owner, tables
 from metis_review.records.importing import ImportRefusedError
 from metis_review.records.models import Partition, Record
 from metis_review.reports.exports import EXPORTS
-from metis_review.retention import actions, purging
+from metis_review.retention import purging
 from metis_review.retention.access import matters_retained_by
+from metis_review.retention.actions import decide
+from metis_review.retention.steps import Kind
 from metis_review.reviews.actions.drafting import save_draft
 from metis_review.reviews.models import Judgment, Question, Stage
 from metis_review.reviews.statements import Findings
@@ -87,7 +89,7 @@ def holding(marker):
 
 
 def purge(firm, matter_id, name="admin"):
-    actions.order_purge(firm.actor(name), matter_id, "The engagement has ended.")
+    decide(firm.actor(name), Kind.PURGE_ORDERED, [matter_id], "The engagement has ended.")
     firm.work()
 
 
@@ -100,7 +102,7 @@ def test_a_purge_leaves_no_word_and_everything_else_still_works(committed):
 
     url = firm.url("matter_retention", record.matter_id)
     form = {"step": "purge", "purge-reason": "It has ended.", "purge-name": "doomed"}
-    assert "not this matter" in firm.client("admin").post(url, form | {"purge-name": "x"}).text
+    assert "Nothing was purged" in firm.client("admin").post(url, form | {"purge-name": "x"}).text
     firm.client("admin").post(url, form)
     firm.work()
     save_draft(
@@ -186,18 +188,18 @@ def test_a_hold_or_a_date_stops_a_purge_even_one_already_ordered(firm):
     admin, matter = firm.actor("admin"), firm.record("r1").matter_id
     today = timezone.localdate()
 
-    actions.order_purge(admin, matter, "It has ended.")
-    actions.place_hold(admin, matter, "Litigation is expected.")
+    decide(admin, Kind.PURGE_ORDERED, [matter], "It has ended.")
+    decide(admin, Kind.HELD, [matter], "Litigation is expected.")
     firm.work()
     with pytest.raises(BadInputError, match="legal hold"):
         purge(firm, matter)
-    actions.lift_hold(admin, matter, "It settled.")
-    actions.set_date(admin, matter, today, "The engagement letter.")
+    decide(admin, Kind.HOLD_LIFTED, [matter], "It settled.")
+    decide(admin, Kind.DATE_SET, [matter], "The engagement letter.", today)
     with pytest.raises(BadInputError, match="must be kept"):
         purge(firm, matter)
     assert firm.record("r1").text == text_of("r1")
 
-    actions.set_date(admin, matter, today - timedelta(days=1), "Corrected.")
+    decide(admin, Kind.DATE_SET, [matter], "Corrected.", today - timedelta(days=1))
     assert "r1" in firm.client("admin").get(firm.url("retention", show="due")).text
     purge(firm, matter)
     assert not firm.records("r1").exists()

@@ -7,7 +7,8 @@ from metis_review.administration.membership import deactivate
 from metis_review.audits.actions import answering
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.gold.queries import current_gold
-from metis_review.retention.actions import order_purge
+from metis_review.retention.actions import decide
+from metis_review.retention.steps import Kind
 from metis_review.reviews.models import Purpose, Question, Slot
 from metis_review.reviews.queries import open_questions
 from metis_review.trials import actions
@@ -216,10 +217,10 @@ def test_a_matter_in_a_trial_is_not_purged_before_the_trial_ends(firm, unreviewe
     trial, matter = register(firm), firm.record("r000").matter_id
 
     with pytest.raises(BadInputError, match="in a trial"):
-        order_purge(firm.actor("admin"), matter, "It has ended.")
+        decide(firm.actor("admin"), Kind.PURGE_ORDERED, [matter], "It has ended.")
     actions.abandon_trial(firm.actor("attorney"), trial, "To purge a matter.")
     firm.work()
-    order_purge(firm.actor("admin"), matter, "It has ended.")
+    decide(firm.actor("admin"), Kind.PURGE_ORDERED, [matter], "It has ended.")
 
 
 def test_an_attorney_registers_a_trial_and_reads_its_result(live, firm, page):

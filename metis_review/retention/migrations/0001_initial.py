@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("keep_until", models.DateField(null=True)),
+                ("scrubbed", models.BooleanField(default=False)),
                 (
                     "matter",
                     models.OneToOneField(
@@ -93,6 +94,7 @@ class Migration(migrations.Migration):
                             ("purge_ordered", "Purge ordered"),
                             ("purge_cancelled", "Purge cancelled"),
                             ("purged", "Purged"),
+                            ("scrubbed", "Old copies cleared from the database's files"),
                         ]
                     ),
                 ),

@@ -34,7 +34,7 @@ app = typer.Typer(
 def _group(name: str, summary: str, **commands: object) -> None:
     group = typer.Typer(help=summary, no_args_is_help=True)
     for command_name, command in commands.items():
-        group.command(command_name)(command)  # type: ignore[type-var]
+        group.command(command_name.replace("_", "-"))(command)  # type: ignore[type-var]
     app.add_typer(group, name=name)
 
 
@@ -43,6 +43,7 @@ app.command()(servers.up)
 app.command()(servers.down)
 app.command()(operations.backup)
 app.command()(operations.restore)
+app.command()(operations.scrub)
 app.command()(operations.doctor)
 app.command()(operations.migrate)
 app.command()(operations.web)
@@ -63,12 +64,19 @@ _group(
     add=projects.add_user,
     deactivate=accounts.deactivate,
     reset=accounts.reset,
+    sign_out=accounts.sign_out,
 )
 _group("candidate", "Register versions of the agent.", add=runs.add_candidate)
 _group("judge", "Register and run judges.", add=runs.add_judge, run=runs.run_judge)
 _group("release", "Check releases.", check=releases.check)
 _group("ledger", "Check the ledger.", verify=ledger.verify, checkpoint=ledger.checkpoint)
-_group("key", "The key that signs manifests.", show=ledger.show_key, rotate=ledger.rotate_key)
+_group(
+    "key",
+    "The keys that sign manifests and encrypt backups.",
+    show=ledger.show_key,
+    rotate=ledger.rotate_key,
+    for_backups=operations.make_backup_key,
+)
 _group(
     "import",
     "Bring in files. An import is all or nothing, and a repeated one adds nothing.",

@@ -1,7 +1,7 @@
 """One zip file with the database as it was at one moment, the stored files and the keys."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
@@ -21,6 +21,7 @@ from metis_review.home import Home
 from metis_review.ledger import checkpoints
 from metis_review.manifests.key_store import KeyStore
 from metis_review.operations import tables
+from metis_review.operations.encryption import encrypting
 
 CONTENTS = "contents.json"
 
@@ -36,11 +37,12 @@ class Contents(pydantic.BaseModel):
     files: dict[str, str]  # from each name in storage to its name in the zip
 
 
-def back_up(file: Path) -> Contents:
+def back_up(file: Path, public_keys: Sequence[str] = ()) -> Contents:
     """Reviewers, imports and runs go on meanwhile. Only a purge waits."""
     with (
         transaction.atomic(),
-        replacing(file) as stream,
+        replacing(file) as target,
+        encrypting(target, public_keys) as stream,
         ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         locks.take(locks.Lock.ERASURE, 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from django.apps import apps
+from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -17,6 +18,7 @@ from metis_review.home import Home
 from metis_review.ledger.models import InsertOnly
 from metis_review.manifests.key_store import KeyStore
 from metis_review.operations.health import database_answers, passes, redis_answers
+from metis_review.retention.purging import unscrubbed
 from metis_review.work.heartbeats import living_workers
 from metis_review.work.models import OwedWork
 
@@ -38,7 +40,10 @@ def examine() -> Iterator[Finding]:
     stages: list[list[Callable[[], Found]]] = [
         [_home, _disk, _signing_key, _redis, _database],
         [_migrations],
-        [_durability, _roles, _sealing, _insert_only, _worker, _failed_jobs, _backup],
+        [
+            *(_durability, _roles, _sealing, _insert_only, _sign_in),
+            *(_worker, _failed_jobs, _purges, _backup),
+        ],
     ]
     for stage in stages:
         for check in stage:
@@ -96,8 +101,8 @@ def _migrations() -> Found:
 
 
 def _durability() -> Found:
-    settings = ("fsync", "synchronous_commit", "full_page_writes")
-    if off := [name for name in settings if _one(f"SHOW {name}") == "off"]:
+    needed = ("fsync", "synchronous_commit", "full_page_writes")
+    if off := [name for name in needed if _one(f"SHOW {name}") == "off"]:
         return "fail", f"A crash could lose judgments. In PostgreSQL, turn on {' and '.join(off)}."
     return "ok", "A commit reaches the disk before it is acknowledged."
 
@@ -136,6 +141,20 @@ def _insert_only() -> Found:
     ):
         return "fail", f"Enable the triggers on {open_tables}, then run: metis ledger verify"
     return "ok", f"Triggers guard {len(tables)} tables."
+
+
+def _sign_in() -> Found:
+    if settings.SECOND_FACTOR_FOR_ALL:
+        return "ok", "Everyone needs a second factor."
+    if settings.BEYOND_LOOPBACK:
+        return "warning", "Some roles need only a password. Set METIS_SECOND_FACTOR_FOR_ALL=true"
+    return "ok", "Only this machine can reach the server."
+
+
+def _purges() -> Found:
+    if count := len(unscrubbed()):
+        return "warning", f"PostgreSQL's files hold old copies of {count:,}. Run: metis scrub"
+    return "ok", "None has left old copies behind."
 
 
 def _worker() -> Found:

@@ -17,18 +17,19 @@ from metis_review.home import Home
 from metis_review.manifests.key_store import KeyStore
 from metis_review.operations import tables
 from metis_review.operations.backup import CONTENTS, Contents
+from metis_review.operations.encryption import decrypted
 
 
-def restore(file: Path) -> Contents:
+def restore(file: Path, key_file: Path | None = None) -> Contents:
     _require_no_project()
-    with file.open("rb") as stream:
+    with decrypted(file, key_file) as stream:
         archive, contents = _open(file, stream)
         _require_secret_key(archive)
         with tables.as_owner() as cursor:
             _require_same_schema(cursor, contents)
             with tables.without_triggers(cursor, contents.tables):
                 _require_no_project()  # again, now that nobody can make one
-                tables.for_each(cursor, "DELETE FROM {}", contents.tables)
+                tables.for_each(cursor, "DELETE FROM {}", [*tables.SESSIONS, *contents.tables])
                 for table, columns in contents.tables.items():
                     with archive.open(f"tables/{table}") as source:
                         tables.copy_in(cursor, table, columns, source)

@@ -3,7 +3,7 @@
 COPY needs no program that matches the server's version, and no right beyond owning the tables.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -19,7 +19,8 @@ Tables = dict[str, list[str]]  # each one's columns
 
 CHUNK = 2**20
 # Nobody is signed in to a restored installation, and its workers are its own.
-NOT_COPIED = ["django_migrations", "django_session", Heartbeat._meta.db_table]
+SESSIONS = ["django_session", "usersessions_usersession"]
+NOT_COPIED = ["django_migrations", *SESSIONS, Heartbeat._meta.db_table]
 
 
 @contextmanager
@@ -88,7 +89,7 @@ def without_triggers(cursor: Cursor, names: Tables) -> Iterator[None]:
     for_each(cursor, "ALTER TABLE {} ENABLE TRIGGER USER", names)
 
 
-def for_each(cursor: Cursor, statement: str, names: Tables) -> None:
+def for_each(cursor: Cursor, statement: str, names: Iterable[str]) -> None:
     cursor.execute(SQL(";").join(SQL(statement).format(Identifier(name)) for name in names))
 
 

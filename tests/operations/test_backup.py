@@ -19,7 +19,7 @@ from tests import admitting
 from tests.intake.sending import Sender
 from tests.stack import FIRST_PORT, metis
 
-KINDS = ("records", "outputs", "questions", "decisions", "gold", "ledger")
+KINDS = ("records", "outputs", "signals", "variants", "questions", "decisions", "gold", "ledger")
 
 
 @contextmanager
@@ -93,3 +93,19 @@ def test_a_backup_under_load_restores_the_moment_at_which_it_began(
         again = metis(home, "restore", file)
         assert (again.returncode, "never overwrites" in again.stderr) == (2, True)
         assert json.loads(metis(home, "doctor", "--json").stdout)["ok"]
+
+
+def test_an_encrypted_backup_restores_only_with_its_key(committed, firm, tmp_path, monkeypatch):
+    firm.add_records("r1")
+    here, file, key = Home.current(), tmp_path / "backup.age", tmp_path / "key"
+    made = metis(here, "key", "for-backups", key, "--json")
+    monkeypatch.setenv("METIS_BACKUP_ENCRYPT_TO", json.loads(made.stdout)["public_key"])
+
+    assert json.loads(metis(here, "backup", file, "--json").stdout)["encrypted"]
+
+    assert b"contents.json" not in file.read_bytes()
+    with running(tmp_path / "home") as home:
+        assert "Add --key" in metis(home, "restore", file).stderr
+        assert metis(home, "restore", file, "--key", key).returncode == 0
+        exported = metis(home, "export", "records", "--project", firm.slug).stdout
+    assert json.loads(exported)["text"] == firm.record("r1").text

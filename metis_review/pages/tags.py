@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 from html import escape
+from math import ceil
 from typing import Any
 
 from django import template
@@ -38,7 +39,7 @@ def span(time: timedelta | None) -> str:
     if time is None:
         return ""
     days = time / timedelta(days=1)
-    return f"{days:,.0f} days" if days >= 2 else minutes(time / timedelta(minutes=1))
+    return f"{days:,.0f} days" if days >= 2 else minutes(ceil(time / timedelta(minutes=1)))
 
 
 @register.filter

@@ -110,8 +110,8 @@ def audit(request: HttpRequest, actor: Actor, audit_id: int) -> HttpResponse:
 def _plot(audit: Audit, found: Result, names: dict[str, str]) -> dict[str, Any]:
     rows = [
         (f"{'Matters' if audit.by_matter else 'Cases'} with a serious failure", found.serious),
-        ("Wrong, and nothing flagged it", found.unflagged),
-        ("Wrong or unanswered", found.estimate),
+        ("Cases wrong, and not flagged", found.unflagged),
+        ("Cases wrong or unanswered", found.estimate),
         *((f"– {names.get(name, name)}", estimate) for name, estimate in found.strata),
     ]
     return intervals([Row(name, asdict(estimate)) for name, estimate in rows])

@@ -81,7 +81,7 @@ def _as_text(found: "Comparison", accounts: dict[str, "Account"]) -> Iterator[st
         line = f"{each.id:{width}}  fixed {each.counts.fixed:,}, broke {each.counts.broke:,}"
         if paired := each.paired:
             rates = f"{_rate(paired.before)} → {_rate(paired.after)}"
-            yield f"{line}; {rates}; p = {paired.p_value:.4f}: {each.verdict}"
+            yield f"{line}; {rates}; p = {each.by_matter.p_value:.4f}: {each.verdict}"
         else:
             yield f"{line}, among {each.counts.total:,} labelled cases"
     yield ""

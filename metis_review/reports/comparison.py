@@ -11,12 +11,13 @@ from metis_review.reports.outcomes import Outcomes
 from metis_review.reports.pairs import Change, Pair, Pairing
 from metis_review.reports.scores import declared_set
 from metis_review.runs.models import Candidate
-from metis_review.stats.paired import Paired
+from metis_review.stats.paired import Paired, paired
 
 ALPHA = 0.05
 MOST_LISTED = 1000
 MOST_GROUPS = 50
 SHOWN_DIRECTIONS = 8
+GAINS = {"fixed": 1, "broke": -1}
 
 
 class Direction(NamedTuple):
@@ -49,6 +50,7 @@ class FieldResult(Tally):
     kind: str
     against_gold: bool
     tests: int  # how many fields are tested at once
+    by_matter: Paired = field(default_factory=Paired)  # those that got better, and those worse
 
     @property
     def paired(self) -> Paired | None:
@@ -59,7 +61,8 @@ class FieldResult(Tally):
     def verdict(self) -> str:
         if self.paired is None:
             return "counts only"
-        if self.paired.p_value * self.tests >= ALPHA:
+        agree = self.paired.change * (self.by_matter.fixed - self.by_matter.broke) > 0
+        if not agree or self.by_matter.p_value * self.tests >= ALPHA:
             return "no clear difference"
         return "better" if self.paired.change > 0 else "worse"
 
@@ -72,6 +75,7 @@ class FieldResult(Tally):
             "fixed": counts.fixed,
             "broke": counts.broke,
             "mcnemar_p": paired and paired.p_value,
+            "by_matter_p": paired and self.by_matter.p_value,
             "incumbent_interval": paired and paired.before.interval,
             "candidate_interval": paired and paired.after.interval,
             "change_interval": paired and paired.change_interval,
@@ -92,7 +96,8 @@ class Comparison:
     records: int = 0
     matters: int = 0
 
-    def add(self, pair: Pair) -> None:
+    def add(self, pair: Pair) -> str:
+        """Gives the pair's result."""
         result = pair.result()
         self.fields[pair.field.id].results[result] += 1
         record = pair.record
@@ -109,6 +114,7 @@ class Comparison:
             if result == "broke" and pair.field.is_choice:
                 way = (pair.field.name, change.candidate)
                 self.directions.setdefault(way, Counter())[change.expected] += 1
+        return result
 
     def count(self, result: str) -> int:
         return sum(each.results[result] for each in self.fields.values())
@@ -179,8 +185,9 @@ class Comparison:
             )
         if self.has_rates and self.matters < self.records:
             yield (
-                f"The {self.records:,} records lie in {self.matters:,} matters. The intervals and "
-                "tests treat records as independent, so they are surer than they should be."
+                f"The {self.records:,} records lie in {self.matters:,} matters. The test counts "
+                "each matter once. The intervals treat records as independent, so they are surer "
+                "than they should be."
             )
 
     def _not_measured(self) -> Iterator[str]:
@@ -219,13 +226,17 @@ def compare(pairing: Pairing) -> Comparison:
     }
     found = Comparison(Outcomes.of(pairing.incumbent), Outcomes.of(pairing.candidate), fields)
     matters = set()
+    gains: dict[str, Counter[int]] = defaultdict(Counter)  # by field and matter
     for pairs in pairing.by_record(declared_set(pairing.actor)):
         found.records += 1
         matters.add(pairs[0].record.matter_id)
         found.incumbent.add([pair.before for pair in pairs if pair.before])
         found.candidate.add([pair.after for pair in pairs if pair.after])
         for pair in pairs:
-            found.add(pair)
+            if gain := GAINS.get(found.add(pair)):
+                gains[pair.field.id][pair.record.matter_id] += gain
+    for name, net in gains.items():
+        fields[name].by_matter = paired((gain < 0, gain > 0) for gain in net.values())
     found.matters = len(matters)
     return found
 

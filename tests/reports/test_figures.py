@@ -3,9 +3,13 @@ from django.db import connection
 
 from metis_review.records.models import Wall
 from metis_review.reports import figures
+from metis_review.reports.comparison import compare
 from metis_review.reports.newest import newest
+from metis_review.reports.pairs import Pairing
+from metis_review.runs.access import access_candidate
 from metis_review.work.queries import outstanding
 from tests.api.calling import Program
+from tests.firm import FIELD, Firm
 from tests.reports.reading import text_of_page
 
 
@@ -19,6 +23,20 @@ def firm(firm):
         firm.add_outputs(*said, candidate=name)
     firm.work()
     return firm
+
+
+@pytest.mark.parametrize(("matter", "verdict"), [(None, "better"), ("one", "no clear difference")])
+def test_many_fixes_in_one_matter_do_not_make_a_version_better(db, matter, verdict):
+    firm, keys = Firm(), [f"r{number}" for number in range(8)]
+    firm.add_records(*({"id": key, "text": key, "matter": matter or key} for key in keys))
+    firm.add_labels(*({"record": key, "label": "supported"} for key in keys))
+    for name, label in (("old", "insufficient"), ("new", "supported")):
+        firm.add_outputs(*({"record": key, "label": label} for key in keys), candidate=name)
+    both = (access_candidate(firm.operator, name) for name in ("old", "new"))
+
+    found = compare(Pairing(firm.operator, *both)).fields[FIELD].as_json()
+
+    assert (found["verdict"], found["mcnemar_p"]) == (verdict, pytest.approx(2 / 2**8))
 
 
 def test_home_says_what_the_newest_version_did(firm):
@@ -100,7 +118,7 @@ def test_a_reviewer_learns_no_closed_answer_from_a_list_a_filter_or_a_cluster(fi
     page = text_of_page(attorney.get(firm.url("compare", cluster="a,b")))
 
     assert "closed to you: 1" in page
-    assert "Delivery – – – 0 2" in page
+    assert "Delivery 0 – – – 0 2" in page
     assert attorney.get(changes).getvalue() == b""
     assert len(developer.get(changes).getvalue().splitlines()) == 2
     listed = developer.get(firm.url("candidates")).context["page"].rows[0]

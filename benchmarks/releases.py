@@ -22,6 +22,7 @@ def timed(what):
 def measure(count):
     from django.test.utils import setup_test_environment
 
+    from metis_review.audits.actions.auditing import close_audit
     from metis_review.records.models import Partition
     from metis_review.work.models import OwedWork
     from tests import admitting
@@ -34,9 +35,15 @@ def measure(count):
     OwedWork.objects.all().delete()  # indexing for search is no part of this
     with timed("drawing 200 cases"):
         audit = admitting.audit(firm, 200, strata="field")
-    pages = [("attorney", name) for name in ("home", "releases", "drawn")]
+    close_audit(firm.actor("attorney"), audit)
+    with timed("concluding it"):
+        firm.work()
+    with timed("drawing 2,000 matters"):
+        by_matter = admitting.audit(firm, 2000, by_matter=True)
+    pages = [("attorney", name) for name in ("home", "releases", "drawn", "track_record")]
     pages += [("attorney", "release", nomination.pk), ("attorney", "audit", audit.pk)]
-    for person, *address in [*pages, ("custodian", "custody")]:
+    pages += [("attorney", "audit", by_matter.pk), ("custodian", "custody")]
+    for person, *address in pages:
         client, url = firm.client(person), firm.url(*address)
         client.get(url)
         with timed(address[0]):

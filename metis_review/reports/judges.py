@@ -10,6 +10,7 @@ from metis_review.records.models import Record
 from metis_review.reports.scores import answers_on, declared_set, in_batches
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.signals import tags_of_error
+from metis_review.runs.costs import paid_model
 from metis_review.runs.models import Attempt, Candidate, Judge, Preference, Rating
 from metis_review.stats import judging
 from metis_review.stats.calibration import (
@@ -32,6 +33,7 @@ class Scorecard:
     judge_id: int
     judge: str
     candidate: str
+    same_model: bool  # which tends to favour its own answers
     rated: int
     whole: bool  # gold and ratings cover whole fields, so shares mean something
     confusion: judging.Confusion
@@ -187,10 +189,13 @@ class _Count:
             for name, rated in ratings.rated.items()
             if self.labelled[name]
         )
+        judge, candidate = Judge.objects.get(pk=judge_id), self.candidates[candidate_id]
+        judging_with, answering_with = paid_model(judge.settings), paid_model(candidate.settings)
         return Scorecard(
             judge_id,
-            Judge.objects.get(pk=judge_id).name,
-            self.candidates[candidate_id].name,
+            judge.name,
+            candidate.name,
+            bool(judging_with and answering_with and judging_with.model == answering_with.model),
             ratings.rated.total(),
             whole,
             confusion,

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from metis_review.reports.judges import judge_figures
-from metis_review.runs.models import Judge, Signal
-from tests.firm import Firm
-from tests.machines import add_judge
+from metis_review.runs.access import access_candidate
+from metis_review.runs.models import Attempt, Judge, Rating, Signal
+from tests.firm import FIELD, Firm
+from tests.machines import add_candidate, add_judge
 from tests.reports.reading import text_of_page
 from tests.shared import SHARED
 from tests.studies import firm_from
@@ -56,6 +57,26 @@ def test_stated_probabilities_are_set_against_gold_and_scored_only_on_a_whole_se
     assert "Brier" not in partly
     assert "90% to 100% 95.0% 10 of 20 50.0% (29.9% to 70.1%) too sure" in wholly
     assert "no better than the overall error rate" in wholly
+
+
+def test_a_judge_that_runs_on_the_candidates_own_model_is_marked(firm):
+    other = {"model": "another", "price": {"input": 1, "output": 1}}
+    add_candidate(firm, {"backend": "anthropic"})
+    firm.add_records("a")
+    attempt = Attempt.objects.create(
+        **firm.record("a").case(FIELD),
+        candidate=access_candidate(firm.operator, "agent"),
+        outcome="answered",
+        label="supported",
+    )
+    for name, config in (("twin", {}), ("other", other)):
+        judge = add_judge(firm, {"backend": "anthropic"} | config, name)
+        Rating.objects.create(**attempt.same_case(), attempt=attempt, judge=judge, verdict="accept")
+
+    page = text_of_page(firm.client("developer").get(firm.url("judges")))
+
+    assert "twin agent same model" in page
+    assert "other agent counts only" in page
 
 
 def test_an_answer_is_accepted_only_if_it_meets_every_criterion(firm):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from metis_review.admission.actions import admitting
 from metis_review.admission.terms import SliceTerms
 from metis_review.escalations.actions import directing
+from metis_review.records.models import Partition
 from metis_review.rules.escalation.terms import End
 from tests.accessibility import assert_accessible
 from tests.admitting import (
@@ -18,6 +19,7 @@ from tests.admitting import (
     develop,
     form_batch,
     go_live,
+    label_all,
     label_sealed,
     nominate,
     records,
@@ -155,6 +157,28 @@ def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it
     expect(attorney.locator("main")).to_contain_text("above the registered limit of 20.0%")
     attorney.get_by_role("button", name="Roll back").click()
     expect(attorney.locator("main")).to_contain_text("old never admitted")
+
+
+def test_an_attorney_audits_whole_matters_and_sees_where_the_agent_failed(firm, page):
+    firm.add_records(*(live := records("p", 2)), partition=Partition.PRODUCTION)
+    answers = [row | {"label": "contradicted"} for row in cases(live[:1])] + cases(live[1:])
+    firm.add_outputs(*answers, candidate="new")
+    rated = (row | {"verdict": "accept", "probability": 0.9} for row in cases(live))
+    firm.add_ratings(*rated, candidate="new")
+    firm.sign_in(page, "attorney").goto(firm.url("audits"))
+    page.get_by_label("Whole matters").check()
+    press(page, "Draw them")
+    page.get_by_text("0 of 4 cases labelled").wait_for()
+    label_all(firm)
+
+    page.reload()
+    press(page, "Show where it failed")
+
+    expect(page.locator("main")).to_contain_text("of the frame's 2 matters")
+    expect(page.get_by_role("row", name="nothing had flagged it")).to_have_count(2)
+    assert_accessible(page)
+    page.goto(firm.url("track_record"))
+    assert_accessible(page)
 
 
 def sign_in_long_ago(page, settings):

@@ -31,7 +31,7 @@ from pipeline.tags import Severity
 class Failure(Value):
     drawn_id: int
     tags: tuple[str, ...]
-    serious: bool
+    serious: bool | None  # none where the two answers alone do not show how it went wrong
     unflagged: bool  # no check, judge or other candidate had raised a doubt
 
 
@@ -59,6 +59,10 @@ class Result(Value):
     minutes: float
     simulated: bool
 
+    @property
+    def ungraded(self) -> int:
+        return sum(failure.serious is None for failure in self.failures)
+
 
 def describe(audit: Audit, cases: Sequence[Scored]) -> Result:
     """The rate over everything assigned, and beside it coverage and the error among answers."""
@@ -66,9 +70,8 @@ def describe(audit: Audit, cases: Sequence[Scored]) -> Result:
 
     def failed(way: str) -> Callable[[Scored], float | None]:
         def loss(case: Scored) -> float | None:
-            if getattr(failures.get(case.drawn.pk), way, False):
-                return 1
-            return None if case.loss is None else 0
+            found: bool | None = getattr(failures.get(case.drawn.pk), way, False)
+            return found or (None if case.loss is None else found)
 
         return loss
 
@@ -117,10 +120,16 @@ def _failures(audit: Audit, cases: Sequence[Scored]) -> Iterator[Failure]:
             yield Failure(
                 drawn_id=case.drawn.pk,
                 tags=(*checks, *case.tags),
-                serious=case.attempt.pk in broke_a_limit
-                or audit.policy.policy.is_serious(case.tags),
+                serious=case.attempt.pk in broke_a_limit or _is_serious(audit, case),
                 unflagged=case.attempt.pk not in flagged,
             )
+
+
+def _is_serious(audit: Audit, case: Scored) -> bool | None:
+    """Were a wrong date or amount taken for mild, an agent that is always wrong would look safe."""
+    if audit.policy.policy.is_serious(case.tags):
+        return True
+    return None if case.outcome == "wrong" and case.tags == ("unclassified",) else False
 
 
 def _judges(audit: Audit, cases: Sequence[Scored]) -> Iterator[JudgeResult]:

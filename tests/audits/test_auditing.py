@@ -23,6 +23,7 @@ from tests.admitting import (
     release,
     version,
 )
+from tests.firm import Firm
 from tests.reports.reading import text_of_page
 
 
@@ -142,6 +143,32 @@ def test_a_matter_fails_once_however_many_of_its_cases_do_and_only_if_seriously(
     page = text_of_page(firm.client("auditor").get(firm.url("audit", started.pk)))
     assert "a serious failure in between 0.6% and 80.6% of the frame's 4 matters" in page
     assert "Where it failed" not in page
+
+
+def test_a_wrong_label_of_unknown_gravity_is_never_taken_for_a_mild_one(db):
+    kinds = {"id": FIELDS[0], "question": "Which court?", "labels": ["county", "high"]}
+    firm = Firm({"name": "Courts", "fields": [kinds]})
+    firm.add_records(*records("p", 2), partition=Partition.PRODUCTION)
+    said = ({"record": "p0", "label": "county"}, {"record": "p1", "label": "high"})
+    firm.add_outputs(*said, candidate="new")
+    started = audit(firm, 2, by_matter=True)
+
+    label_all(firm, answer="high")
+
+    assert (found(started)["serious"]["best"], found(started)["serious"]["worst"]) == (0, 0.5)
+    assert "may be serious" in firm.client("developer").get(firm.url("audit", started.pk)).text
+
+
+def test_a_forbidden_action_is_a_serious_failure_though_the_answer_is_right(firm):
+    rows = cases(live := records("p", 1))
+    firm.add_records(*live, partition=Partition.PRODUCTION)
+    step = {"kind": "tool", "name": "send_email", "denied": "tool"}
+    firm.add_outputs(rows[0] | {"trajectory": [step]}, rows[1], candidate="new")
+    started = audit(firm, 1, by_matter=True)
+
+    label_all(firm)
+
+    assert (found(started)["estimate"]["worst"], found(started)["serious"]["best"]) == (0, 1)
 
 
 def test_a_matter_with_an_unlabelled_case_counts_both_ways(firm):

@@ -25,6 +25,11 @@ def take(lock: Lock, key: int) -> None:
     execute("SELECT pg_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
 
 
+def take_if_free(lock: Lock, key: int) -> bool:
+    [(taken,)] = execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
+    return bool(taken)
+
+
 def take_records(project_id: int, record_ids: Collection[int], *, wait: bool = True) -> bool:
     """Lock these records' cases. Without `wait`, say False if someone else has one of them."""
     if len(record_ids) > MOST_RECORD_LOCKS:

@@ -15,7 +15,8 @@ SEARCH_EXAMPLES = 20
 
 def current_gold(actor: Actor) -> QuerySet[GoldVersion]:
     """Each case's newest version, even if it is unresolved, quarantined or expired."""
-    successors = GoldVersion.objects.filter(supersedes=OuterRef("pk"))
+    later = GoldVersion.objects.filter(supersedes__isnull=False)  # tells the planner that few are
+    successors = later.filter(supersedes=OuterRef("pk"))
     return visible(actor, GoldVersion.objects.exclude(Exists(successors)))
 
 

@@ -142,8 +142,16 @@ class Record(InMatter, Attested):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "id"], name="records_in_order"),
-            models.Index(fields=["project"], condition=Q(synthetic=True), name="synthetic_records"),
+            # What these two include lets records be counted without reading them.
+            models.Index(
+                fields=["project", "id"], include=["matter", "synthetic"], name="records_in_order"
+            ),
+            models.Index(
+                fields=["project", "id"],
+                include=["matter"],
+                condition=Q(synthetic=True),
+                name="synthetic_records",
+            ),
             models.Index(fields=["matter"], name="records_by_matter"),
             models.Index(
                 fields=["supersedes"], condition=Q(supersedes__isnull=False), name="newer_records"

@@ -23,7 +23,7 @@ from metis_review.reports.judges import judge_figures
 from metis_review.reports.newest import newest
 from metis_review.reports.outcomes import outcomes
 from metis_review.reports.snapshot_scores import snapshot_scores
-from metis_review.reports.status import counts
+from metis_review.reports.counts import counts
 from metis_review.runs.forecast import forecast_by_id
 from metis_review.runs.models import Attempt
 from metis_review.work.actions import owe

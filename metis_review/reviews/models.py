@@ -60,7 +60,11 @@ class Question(OnCase):
         ]
         indexes = [
             models.Index(fields=["record", "field"], name="questions_by_case"),
-            models.Index(fields=["project", "state", "id"], name="questions_by_state"),
+            models.Index(
+                fields=["project", "state", "id"],
+                include=["matter", "record"],  # so that they are counted without being read
+                name="questions_by_state",
+            ),
             models.Index(
                 fields=["project", "id"],
                 condition=Q(purpose="calibration"),

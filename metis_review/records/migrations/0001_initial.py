@@ -390,13 +390,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="record",
-            index=models.Index(fields=["project", "id"], name="records_in_order"),
+            index=models.Index(
+                fields=["project", "id"], include=("matter", "synthetic"), name="records_in_order"
+            ),
         ),
         migrations.AddIndex(
             model_name="record",
             index=models.Index(
                 condition=models.Q(("synthetic", True)),
-                fields=["project"],
+                fields=["project", "id"],
+                include=("matter",),
                 name="synthetic_records",
             ),
         ),

@@ -10,7 +10,8 @@ from metis_review.accounts.actor import Actor
 from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import go_to, page, url_for
 from metis_review.pages.paging import paged
-from metis_review.records.access import access_record
+from metis_review.records.access import access_record, visible
+from metis_review.records.models import Record
 from metis_review.reviews.access import readable_answers
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action
@@ -31,12 +32,13 @@ from pipeline.variants.catalog import TRANSFORMATIONS
 MOST_ANSWERS = 20
 MOST_SIBLINGS = 10
 MOST_TO_JOIN = 50
+RARE = 1000  # records
 
 
 @page(Action.READ_RECORDS)
 def variants(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = VariantFilters(request.GET, current_rubric(actor).rubric, actor.policy.tags)
-    rows = _filtered(readable_variants(actor), filters(form))
+    rows = _filtered(actor, filters(form))
     rows = rows.defer("record__text", "parent__text").order_by("-id")
     context = {"form": form, "page": paged(request, rows), "field_names": field_names(actor)}
     return render(request, "variants/list.html", context)
@@ -81,9 +83,15 @@ def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
     return render(request, "variants/edit.html", context)
 
 
-def _filtered(rows: QuerySet[Variant], wanted: dict[str, Any]) -> QuerySet[Variant]:
+def _filtered(actor: Actor, wanted: dict[str, Any]) -> QuerySet[Variant]:
+    rows = readable_variants(actor)
     if words := wanted.get("q"):
         rows = rows.filter(Q(record__key__icontains=words) | Q(parent__title__icontains=words))
+        # Rare words are sought once among the records, and not through every variant in turn.
+        named = Q(synthetic=True, key__icontains=words) | Q(title__icontains=words)
+        ids = list(visible(actor, Record.objects.filter(named)).values_list("pk", flat=True)[:RARE])
+        if len(ids) < RARE:
+            rows = rows.filter(Q(record__in=ids) | Q(parent__in=ids))
     if maker := wanted.get("made_by"):
         rows = rows.filter(Q(steps=[]) if maker == BY_HAND else made_by(TRANSFORMATIONS[maker]))
     if field := wanted.get("field"):

@@ -14,7 +14,7 @@ from metis_review.accounts.models import User
 from metis_review.home import Home
 from metis_review.ledger.recording import action
 from metis_review.pages.gate import url_for
-from metis_review.reports.holds import Hold, holds
+from metis_review.reports.holds import holds
 from metis_review.reviews.inbox import waiting_for
 
 FROM_HOUR = 7
@@ -26,12 +26,11 @@ def send_digests() -> None:
     site = settings.SITE_URL or Home.current().url
     if now.hour < FROM_HOUR or not site or not mail.is_set_up():
         return
-    held: dict[int, list[Hold]] = {}
     for user in _not_yet_considered(now.date()):
         if not _claim(user, now.date()):
             continue
         memberships = user.memberships.filter(active=True).select_related("project")
-        parts = [_part(Actor.person(member), held) for member in memberships]
+        parts = [_part(Actor.person(member)) for member in memberships]
         if projects := [part for part in parts if part["waiting"] or part["holds"]]:
             context = {"site": site.rstrip("/"), "projects": projects}
             mail.send(user.email, SUBJECT, "administration/digest.txt", context)
@@ -48,10 +47,8 @@ def _claim(user: User, today: date) -> bool:
     return bool(_not_yet_considered(today).filter(pk=user.pk).update(digest_day=today))
 
 
-def _part(actor: Actor, held: dict[int, list[Hold]]) -> dict[str, Any]:
-    if actor.project_id not in held:
-        held[actor.project_id] = holds(actor)
-    causes = Counter(hold.cause for hold in held[actor.project_id] if actor.may(hold.lifted_by))
+def _part(actor: Actor) -> dict[str, Any]:
+    causes = Counter(hold.cause for hold in holds(actor) if actor.may(hold.lifted_by))
     return {
         "slug": actor.project.slug,
         "home": url_for(actor, "home"),

@@ -19,11 +19,13 @@ from metis_review.ledger.recording import action
 from metis_review.records.access import walled_matters
 from metis_review.records.models import Record
 from metis_review.reports.comparison import compare_by_id
+from metis_review.reports.counts import counts
 from metis_review.reports.judges import judge_figures
 from metis_review.reports.newest import newest
 from metis_review.reports.outcomes import outcomes
 from metis_review.reports.snapshot_scores import snapshot_scores
-from metis_review.reports.counts import counts
+from metis_review.reports.team import team_figures
+from metis_review.reviews.stranded import stranded_anywhere
 from metis_review.runs.forecast import forecast_by_id
 from metis_review.runs.models import Attempt
 from metis_review.work.actions import owe
@@ -43,6 +45,8 @@ class Report(IntEnum):
     SNAPSHOT = 5
     FORECAST = 6
     COUNTS = 7
+    TEAM = 8
+    STRANDED = 9
 
 
 COUNTERS: dict[Report, Callable[..., Any]] = {
@@ -53,7 +57,12 @@ COUNTERS: dict[Report, Callable[..., Any]] = {
     Report.SNAPSHOT: snapshot_scores,
     Report.FORECAST: forecast_by_id,
     Report.COUNTS: counts,
+    Report.TEAM: team_figures,
+    # Its id names the team, so that what was counted for an earlier team is never shown.
+    Report.STRANDED: lambda actor, _team: stranded_anywhere(actor),
 }
+# These leave out what is still closed to a reader who judges.
+BLIND = {Report.TEAM}
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,7 @@ class Figures:
 
 
 def figures(actor: Actor, report: Report, *ids: int) -> Figures:
-    if _is_small(actor):
+    if actor.remember("is small", lambda: _is_small(actor)):
         return Figures(COUNTERS[report](actor, *ids))
     job: dict[str, Any] = {"report": int(report), "ids": list(ids)}
     counted: Counted | None = cache.get(_key(actor, **job))
@@ -84,15 +93,14 @@ def figures(actor: Actor, report: Report, *ids: int) -> Figures:
         return Figures(counted.value)
     if counted and timezone.now() < counted.rests_until:
         return Figures(counted.value, counted.at)
-    failed = _ask_worker(
-        actor, job | {"member_id": actor.reviewer.pk} if walled_matters(actor) else job
-    )
+    is_own = walled_matters(actor) or _blind_reader(actor, report)
+    failed = _ask_worker(actor, job | {"member_id": actor.reviewer.pk} if is_own else job)
     value, as_of = (counted.value, counted.at) if counted else (None, None)
     return Figures(value, as_of, ready=bool(counted), counting=not failed, failed=failed)
 
 
 def count_figures(actor: Actor, report: int, ids: list[int], member_id: int = 0) -> None:
-    """For a member who has walls. All who have none share one count."""
+    """For a member from whom something is kept. All others share one count."""
     if member_id:
         actor = Actor.person(Membership.objects.get(project=actor.project, pk=member_id))
     key = _key(actor, report, ids)
@@ -126,4 +134,9 @@ def _state(actor: Actor) -> object:
 
 def _key(actor: Actor, report: int, ids: list[int]) -> str:
     walls = digest(sorted(walled_matters(actor)))
-    return ":".join(map(str, ["figures", actor.project.slug, walls, report, *ids]))
+    reader = _blind_reader(actor, report)
+    return ":".join(map(str, ["figures", actor.project.slug, walls, reader, report, *ids]))
+
+
+def _blind_reader(actor: Actor, report: int) -> int | None:
+    return actor.user_id if report in BLIND and actor.judges else None

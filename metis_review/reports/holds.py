@@ -8,14 +8,19 @@ from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
+from metis_review.escalations.access import in_sight
 from metis_review.escalations.queries import inquiries
+from metis_review.ledger.digests import digest
 from metis_review.pages.gate import url_for
 from metis_review.pages.paging import MOST_COUNTED
+from metis_review.records.access import visible
+from metis_review.records.models import Wall
 from metis_review.releases.attention import blocked
+from metis_review.reports.figures import Report, figures
 from metis_review.reviews.models import Lane, Slot
 from metis_review.reviews.queries import open_questions
 from metis_review.reviews.routing import team_grants
-from metis_review.reviews.stranded import Cause, Stranded, stranded
+from metis_review.reviews.stranded import Cause, Grants, Stranded, stranded
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, grant_for
 from metis_review.runs.access import project_runs
@@ -41,17 +46,13 @@ class Hold:
 
 
 def holds(actor: Actor) -> list[Hold]:
-    """The project's, whoever asks. They give counts, and never name a case."""
-    system = Actor.system(actor.project)
-    return [
-        hold
-        for find in (_escalations, _no_reviewer, _waiting, _machines, _releases)
-        for hold in find(system)
-    ]
+    """They give counts, never name a case, and leave out what lies behind the reader's walls."""
+    finders = (_escalations, _no_reviewer, _waiting, _machines, _releases)
+    return [hold for find in finders for hold in find(actor)]
 
 
 def who_can(actor: Actor, action: Action) -> list[str]:
-    grants = actor.remember("team grants", lambda: team_grants(actor))
+    grants = _team_grants(actor)
     return [member.user.username for member, held in grants.items() if grant_for(held, action)]
 
 
@@ -62,7 +63,8 @@ def describe(actor: Actor, group: Stranded) -> str:
 
 def _escalations(actor: Actor) -> Iterator[Hold]:
     """Those that wait for a rule or a reviewer are covered by the holds on their questions."""
-    held = list(inquiries(actor.project_id).exclude(hold="").order_by("-candidate", "id"))
+    on_hold = inquiries(actor.project_id).exclude(hold="")
+    held = list(in_sight(actor, on_hold).order_by("-candidate", "id"))
     for cause, remedy in wording.REMEDIES.items():
         alike = [each for each in held if cause in each.state.holds]
         if alike and not remedy.page:
@@ -75,7 +77,7 @@ def _escalations(actor: Actor) -> Iterator[Hold]:
 
 
 def _no_reviewer(actor: Actor) -> Iterator[Hold]:
-    groups = stranded(actor)
+    groups = _stranded(actor)
     for cause, duty in dict.fromkeys((group.cause, group.duty) for group in groups):
         alike = [group for group in groups if (group.cause, group.duty) == (cause, duty)]
         where = "; ".join(describe(actor, group) for group in alike[:3])
@@ -89,8 +91,30 @@ def _no_reviewer(actor: Actor) -> Iterator[Hold]:
         )
 
 
+def _stranded(actor: Actor) -> list[Stranded]:
+    """While the count of the whole queues is out of date, their heads are read as well."""
+    whole = figures(actor, Report.STRANDED, _team_id(actor))
+    groups: list[Stranded] = whole.value or []
+    if whole.as_of or not whole.ready:
+        groups = groups + stranded(actor, _team_grants(actor))
+    fewest_first = sorted(groups, key=lambda group: group.questions)
+    largest = {(each.cause, each.duty, each.field, each.severity): each for each in fewest_first}
+    return [largest[kind] for kind in sorted(largest)]
+
+
+def _team_id(actor: Actor) -> int:
+    """It changes with anything that an admin can do to lift that hold."""
+    people = [(each.pk, each.in_trial, held) for each, held in _team_grants(actor).items()]
+    walls = Wall.objects.filter(member__project=actor.project).order_by("id")
+    return int(digest([people, list(walls.values_list("pk", flat=True))])[:12], 16)
+
+
+def _team_grants(actor: Actor) -> Grants:
+    return actor.remember("team grants", lambda: team_grants(actor))
+
+
 def _waiting(actor: Actor) -> Iterator[Hold]:
-    unclear = Slot.objects.filter(project=actor.project, lane=Lane.BOUNDARY)
+    unclear = visible(actor, Slot.objects.filter(lane=Lane.BOUNDARY))
     if count := unclear[:MOST_COUNTED].count():
         yield Hold(
             "boundary unresolved",
@@ -124,7 +148,8 @@ def _machines(actor: Actor) -> Iterator[Hold]:
 
 
 def _releases(actor: Actor) -> Iterator[Hold]:
-    return (Hold(*each) for each in blocked(actor))
+    """An audit or a sealed batch is one sample, and is held as a whole."""
+    return (Hold(*each) for each in blocked(Actor.system(actor.project)))
 
 
 def _questions(count: int) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -10,15 +10,15 @@ from django.db.models import Count, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import Membership
 from metis_review.accounts.queries import members
 from metis_review.decisions.models import Decision
 from metis_review.gold.queries import valid_gold
+from metis_review.pages.paging import MOST_COUNTED
 from metis_review.records.access import visible
-from metis_review.reports.agreement import past_the_blind_stage
+from metis_review.reports.agreement import Row, blind_agreement, past_the_blind_stage
 from metis_review.reviews.access import THIS_CASE, readable_rulings
 from metis_review.reviews.models import DrawnTime, Judgment, Slot, Stage
-from metis_review.reviews.queries import week_start
+from metis_review.reviews.queries import open_questions, week_start
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Attempt
 from metis_review.runs.queries import standing
@@ -29,7 +29,9 @@ TIMES = ("scripted", "seconds", "this_week")
 
 @dataclass(frozen=True)
 class Reviewer:
-    member: Membership
+    member_id: int
+    name: str
+    weekly_minutes: int
     simulated: bool
     minutes: float
     minutes_this_week: float
@@ -52,7 +54,33 @@ class Cost:
         return self.minutes / self.defects if self.defects else None
 
 
-def reviewers(actor: Actor, since: datetime) -> list[Reviewer]:
+@dataclass(frozen=True)
+class TeamFigures:
+    by_tag: list[Row]
+    by_roles: list[Row]
+    reviewers: list[Reviewer]
+    cost: Cost
+
+    @property
+    def misled(self) -> int:
+        return sum(each.towards_wrong_machine for each in self.reviewers if not each.simulated)
+
+
+def team_figures(actor: Actor, days: int) -> TeamFigures:
+    since = timezone.now() - timedelta(days=days)
+    people = _reviewers(actor, since)
+    return TeamFigures(*blind_agreement(actor, since), people, _cost(actor, since, people))
+
+
+def overdue(actor: Actor) -> QuerySet[Slot, Any]:
+    """The oldest, by duty and by the person that it is reserved for."""
+    late = open_questions(actor).filter(due_at__lt=timezone.now()).order_by("due_at")
+    slots = Slot.objects.filter(question__in=late[:MOST_COUNTED])
+    groups = slots.values("duty", person=F("reserved_for__username"))
+    return groups.annotate(count=Count("*"), since=Min("question__due_at")).order_by("since")
+
+
+def _reviewers(actor: Actor, since: datetime) -> list[Reviewer]:
     """Everyone who has weekly minutes, or who judged in the period."""
     finals = past_the_blind_stage(actor).filter(stage=Stage.FINAL, created_at__gte=since)
     first = Q(supersedes=None)
@@ -71,22 +99,16 @@ def reviewers(actor: Actor, since: datetime) -> list[Reviewer]:
             scripted, seconds, this_week = (times[person][name] for name in TIMES)
             figures = counts.get(person, {}) | swayed[person]
             figures.pop("reviewer", None)
-            rows.append(Reviewer(member, scripted > 0, seconds / 60, this_week / 60, **figures))
+            who = (member.pk, member.user.username, member.weekly_minutes)
+            rows.append(Reviewer(*who, scripted > 0, seconds / 60, this_week / 60, **figures))
     return rows
 
 
-def cost(actor: Actor, since: datetime, team: list[Reviewer]) -> Cost:
+def _cost(actor: Actor, since: datetime, team: list[Reviewer]) -> Cost:
     defects = readable_rulings(actor, Decision.objects.all()).filter(
         found_defect=True, simulated=False, successor=None, created_at__gte=since
     )
     return Cost(sum(each.minutes for each in team if not each.simulated), defects.count())
-
-
-def overdue(actor: Actor) -> QuerySet[Slot, Any]:
-    """By duty, and by the person that it is reserved for."""
-    late = Slot.objects.filter(question__state="open", question__due_at__lt=timezone.now())
-    groups = visible(actor, late).values("duty", person=F("reserved_for__username"))
-    return groups.annotate(count=Count("*"), since=Min("question__due_at")).order_by("since")
 
 
 def _times(actor: Actor, since: datetime) -> dict[int, Counter[str]]:

@@ -18,6 +18,7 @@ urlpatterns = [
     path("", home.home, name="home"),
     path("exports/", exports.exports, name="exports"),
     path("newest/", home.newest_version, name="newest"),
+    path("counts/", home.project_counts, name="counts"),
     path("records/<int:record_id>/", cases.record, name="record"),
     path("records/<int:record_id>/cases/<str:field>/", cases.case, name="case"),
     path("gold/<int:record_id>/<str:field>/", labels.label, name="label"),

@@ -124,3 +124,16 @@ def test_a_reviewer_learns_no_closed_answer_from_a_list_a_filter_or_a_cluster(fi
     listed = developer.get(firm.url("candidates")).context["page"].rows[0]
     answered = firm.url("candidate", listed.pk, outcome="answered")
     assert [len(each.get(answered).context["page"]) for each in (attorney, developer)] == [0, 3]
+
+
+def test_home_fetches_its_counts_until_the_worker_has_them(firm, monkeypatch):
+    monkeypatch.setattr(figures, "MOST_ROWS_AT_ONCE", 2)
+    client, counts = firm.client("paralegal"), firm.url("counts")
+
+    assert counts in client.get(firm.url("home")).text
+    assert counts in client.get(counts, headers={"HX-Request": "true"}).text
+    firm.work()
+
+    counted = client.get(counts, headers={"HX-Request": "true"})
+    assert "Records 4" in text_of_page(counted)
+    assert counts not in counted.text

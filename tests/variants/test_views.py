@@ -2,9 +2,9 @@ import pytest
 from django.db import DatabaseError, transaction
 
 from metis_review.records.models import OTHER_PARENTS, Partition, Record, Wall
+from metis_review.reports.counts import counts
 from metis_review.reports.exports import Selection, export
 from metis_review.reports.newest import newest
-from metis_review.reports.status import counts
 from metis_review.runs.scope import matter_records
 from metis_review.variants.models import Variant
 from metis_review.variants.queries import expectation

@@ -1,15 +1,13 @@
-from datetime import timedelta
-
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.pages.forms import Form, filters
 from metis_review.pages.gate import page
-from metis_review.reports.agreement import blind_agreement
-from metis_review.reports.team import cost, overdue, reviewers
+from metis_review.pages.paging import MOST_COUNTED
+from metis_review.reports.figures import Report, figures
+from metis_review.reports.team import overdue
 from metis_review.rules.authority import Action
 
 USUAL_DAYS = 30
@@ -23,16 +21,11 @@ class Period(Form):
 @page(Action.MANAGE_PEOPLE)
 def team(request: HttpRequest, actor: Actor) -> HttpResponse:
     days = filters(Period(request.GET)).get("days", USUAL_DAYS)
-    since = timezone.now() - timedelta(days=days)
-    by_tag, by_roles = blind_agreement(actor, since)
-    people = reviewers(actor, since)
+    late = [group | {"duty": Action(group["duty"])} for group in overdue(actor)]
     context = {
         "form": Period({"days": days}),
-        "by_tag": by_tag,
-        "by_roles": by_roles,
-        "reviewers": people,
-        "cost": cost(actor, since, people),
-        "misled": sum(each.towards_wrong_machine for each in people if not each.simulated),
-        "overdue": [group | {"duty": Action(group["duty"])} for group in overdue(actor)],
+        "figures": figures(actor, Report.TEAM, days),
+        "overdue": late,
+        "more_overdue": sum(group["count"] for group in late) >= MOST_COUNTED,
     }
     return render(request, "administration/team.html", context)

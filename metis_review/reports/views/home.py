@@ -26,6 +26,11 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "reports/home.html", context)
 
 
+@page()
+def project_counts(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return render(request, "reports/_counts.html", {"counts": figures(actor, Report.COUNTS)})
+
+
 @page(Action.READ_RESULTS)
 def newest_version(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "reports/_newest.html", {"figures": figures(actor, Report.NEWEST)})

@@ -11,7 +11,8 @@ from metis_review.reports.scores import answers_on, declared_set, in_batches
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.signals import tags_of_error
 from metis_review.runs.costs import paid_model
-from metis_review.runs.models import Attempt, Candidate, Judge, Preference, Rating
+from metis_review.runs.models import Candidate, Judge, Preference, Rating
+from metis_review.runs.queries import Gist
 from metis_review.stats import judging
 from metis_review.stats.calibration import (
     OfProbabilities,
@@ -136,7 +137,7 @@ class _Count:
         self,
         ratings: _Ratings,
         matter: str,
-        attempt: Attempt,
+        attempt: Gist,
         gold: GoldVersion,
         given: Given,
     ) -> None:
@@ -159,7 +160,7 @@ class _Count:
             ratings.serious[verdict, True] += 1
 
     def _weigh(
-        self, preference: Preference, first: Attempt, second: Attempt, gold: GoldVersion | None
+        self, preference: Preference, first: Gist, second: Gist, gold: GoldVersion | None
     ) -> None:
         choices = self.choices[preference.judge_id, first.candidate_id, second.candidate_id]
         choices.winners[preference.winner] += 1
@@ -175,7 +176,7 @@ class _Count:
             if len(shown) == 2:
                 choices.both_orders[judging.Comparison(preferred, shown[False], shown[True])] += 1
 
-    def _is_right(self, attempt: Attempt, gold: GoldVersion) -> bool:
+    def _is_right(self, attempt: Gist, gold: GoldVersion) -> bool:
         return self.fields[attempt.field].allows(gold.allowed, attempt.label)
 
     def scorecard(self, judge_id: int, candidate_id: int) -> Scorecard:

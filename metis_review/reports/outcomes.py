@@ -11,11 +11,11 @@ from metis_review.reports.scores import answers_on, in_batches
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.grading import instability
 from metis_review.runs.models import Attempt, Candidate
+from metis_review.runs.queries import Gist
 from metis_review.stats.intervals import Rate
 from pipeline.configuration import USUAL_CHALLENGE_RATE
 from pipeline.contracts import Outcome, Status
 
-USAGE = ("status", "calls", "cost", "seconds")
 CHALLENGED = (Status.FIXED, Status.CONTESTED)
 FAR_ABOVE = 2
 FEWEST_CHALLENGED_RECORDS = 5
@@ -42,8 +42,8 @@ class Outcomes:
             candidate.name, config.expected_challenge_rate if config else USUAL_CHALLENGE_RATE
         )
 
-    def add(self, attempts: list[Attempt]) -> None:
-        """One record's standing attempts, loaded with `USAGE`."""
+    def add(self, attempts: list[Gist]) -> None:
+        """One record's standing attempts."""
         if not attempts:
             return
         self.records += 1
@@ -103,8 +103,8 @@ def outcomes(actor: Actor, candidate_id: int) -> Outcomes:
     candidate = Candidate.objects.get(project=actor.project, pk=candidate_id)
     found, rubric = Outcomes.of(candidate), current_rubric(actor).rubric
     for records in in_batches(project_records(actor)):
-        by_record: dict[int, list[Attempt]] = {record.pk: [] for record in records}
-        for attempt in answers_on(by_record, [candidate], *USAGE).values():
+        by_record: dict[int, list[Gist]] = {record.pk: [] for record in records}
+        for attempt in answers_on(by_record, [candidate]).values():
             by_record[attempt.record_id].append(attempt)
         for attempts in by_record.values():
             found.add(attempts)

@@ -11,10 +11,10 @@ from metis_review.accounts.actor import Actor
 from metis_review.gold.models import GoldVersion, ModelLabel
 from metis_review.gold.queries import current_gold
 from metis_review.records.models import Record
-from metis_review.reports.outcomes import USAGE
 from metis_review.reports.scores import Score, answers_on, declared_set, in_batches, score
 from metis_review.rubrics.queries import current_rubric
-from metis_review.runs.models import Attempt, Candidate
+from metis_review.runs.models import Candidate
+from metis_review.runs.queries import Gist
 from pipeline.rubric import Field
 
 Label = GoldVersion | ModelLabel
@@ -43,8 +43,8 @@ class Pair:
     record: Record
     field: Field
     label: Label | None
-    before: Attempt | None
-    after: Attempt | None
+    before: Gist | None
+    after: Gist | None
 
     def result(self) -> str:
         """One of `Paired`'s four cells, or why there is none."""
@@ -95,7 +95,7 @@ class Pairing:
         for batch in in_batches(records):
             ids = [record.pk for record in batch]
             labels = self._labels(ids)
-            answers = answers_on(ids, [self.incumbent, self.candidate], *USAGE)
+            answers = answers_on(ids, [self.incumbent, self.candidate])
             for record in batch:
                 yield [
                     Pair(
@@ -125,5 +125,5 @@ class Pairing:
         return labels | {version.case_key: version for version in versions if not version.expired}
 
 
-def _said(attempt: Attempt) -> str:
+def _said(attempt: Gist) -> str:
     return attempt.label if attempt.answered else f"({attempt.outcome.replace('_', ' ')})"

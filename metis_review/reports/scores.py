@@ -13,7 +13,7 @@ from metis_review.records.models import Partition, Record
 from metis_review.records.queries import project_records
 from metis_review.runs.grading import is_right
 from metis_review.runs.models import Attempt, Candidate
-from metis_review.runs.queries import standing_among
+from metis_review.runs.queries import Gist, standing_among
 from pipeline.rubric import Field, Rubric
 
 BATCH = 2000
@@ -29,7 +29,7 @@ class Score(StrEnum):
     QUARANTINED = "quarantined"
 
 
-def score(field: Field, gold: GoldVersion | ModelLabel, attempt: Attempt | None) -> Score:
+def score(field: Field, gold: GoldVersion | ModelLabel, attempt: Attempt | Gist | None) -> Score:
     if isinstance(gold, GoldVersion) and gold.standing != Standing.ANSWERED:
         return Score(gold.standing)
     if attempt is None:
@@ -54,12 +54,12 @@ def in_batches(records: QuerySet[Record]) -> Iterator[list[Record]]:
 
 
 def answers_on(
-    record_ids: Iterable[int], candidates: Iterable[Candidate], *also: str
-) -> dict[tuple[int, int, str], Attempt]:
-    """The standing attempts by candidate, record and field, with what a score needs and `also`."""
+    record_ids: Iterable[int], candidates: Iterable[Candidate]
+) -> dict[tuple[int, int, str], Gist]:
+    """The standing attempts by candidate, record and field."""
     attempts = Attempt.objects.filter(candidate__in=candidates, record_id__in=record_ids)
-    attempts = attempts.only("candidate", "record", "field", "repeat", "outcome", "label", *also)
-    return {(each.candidate_id, *each.case_key): each for each in standing_among(attempts)}
+    standing = standing_among(map(Gist._make, attempts.values_list(*Gist._fields)))
+    return {(each.candidate_id, *each.case_key): each for each in standing}
 
 
 def scored(

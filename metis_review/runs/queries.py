@@ -1,10 +1,39 @@
 from collections.abc import Iterable
+from decimal import Decimal
+from typing import NamedTuple, TypeVar
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from metis_review.records.models import OnCase
 from metis_review.runs.models import Attempt, Candidate, Preference, Rating
-from pipeline.contracts import NOT_EXECUTED
+from pipeline.contracts import NOT_EXECUTED, Outcome
+
+
+class Gist(NamedTuple):
+    """What a score and a bill need of an attempt. It loads faster than the model."""
+
+    pk: int
+    candidate_id: int
+    record_id: int
+    field: str
+    repeat: int
+    outcome: str
+    label: str
+    status: str
+    calls: int | None
+    cost: Decimal
+    seconds: float
+
+    @property
+    def case_key(self) -> tuple[int, str]:
+        return self.record_id, self.field
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome == Outcome.ANSWERED
+
+
+Made = TypeVar("Made", bound=Attempt | Gist)
 
 
 def standing(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
@@ -19,9 +48,9 @@ def standing(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
     )
 
 
-def standing_among(attempts: Iterable[Attempt]) -> list[Attempt]:
+def standing_among(attempts: Iterable[Made]) -> list[Made]:
     """The same choice among attempts that are already loaded."""
-    chosen: dict[tuple[int, int, str], Attempt] = {}
+    chosen: dict[tuple[int, int, str], Made] = {}
     for attempt in sorted(attempts, key=lambda each: (each.outcome in NOT_EXECUTED, each.repeat)):
         chosen.setdefault((attempt.candidate_id, *attempt.case_key), attempt)
     return sorted(chosen.values(), key=lambda attempt: attempt.pk)

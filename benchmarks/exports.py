@@ -5,24 +5,17 @@ uv run python -m benchmarks.exports [ROWS]
 
 import os
 import statistics
-import subprocess
 import sys
 import time
 
 from benchmarks import corpus, growth, projects
-from benchmarks.installation import METIS, metis, temporary_installation
+from benchmarks.installation import metis, temporary_installation
 from benchmarks.reviewer import Reviewer, signed_in
+from benchmarks.usage import usage_of
 from metis_review.home import Home
 
 ANSWERED, ANSWERED_HERE, IMPORTED_HERE = 10_000, 50, 1000
 FORMATS = ("jsonl", "csv", "xlsx")
-# A child's peak memory starts at its parent's, so a small process starts the command.
-USAGE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime, usage.ru_maxrss)
-"""
 
 
 def answered_items():
@@ -72,15 +65,13 @@ def memory(rows):
 
 
 def export_gold(rows, form):
-    file, began = projects.scratch(f"gold.{form}"), time.perf_counter()
-    command = [METIS, "export", "gold", "--project", "large", "--output", file]
-    processor, kilobytes = subprocess.check_output([sys.executable, "-c", USAGE, *command]).split()
-    seconds = time.perf_counter() - began
+    file = projects.scratch(f"gold.{form}")
+    used = usage_of("export", "gold", "--project", "large", "--output", file)
     if form == "jsonl":
         with file.open("rb") as lines:
             assert sum(1 for _ in lines) == rows
-    spent = f"{seconds:.1f} s ({float(processor):.1f} s of processor)"
-    print(f"{rows:,} gold, {form}: {spent}, {int(kilobytes) // 1024} MB at most")
+    spent = f"{used.seconds:.1f} s ({used.processor:.1f} s of processor)"
+    print(f"{rows:,} gold, {form}: {spent}, {used.megabytes:.0f} MB at most")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,15 @@ from django.apps import apps
 from metis_review.home import DATABASE, Home
 from metis_review.servers.postgres import SUPERUSER, Postgres
 
-BOUNDED_BY_POLICY = {"escalations"}  # an escalation has as many exhibits at any size
+# An escalation, an audit and a sealed batch are as large at any size. Only imports read bands.
+NOT_COPIED = {
+    "escalations",
+    "audits",
+    "admission",
+    "reviews.Embargo",
+    "records.Band",
+    "records.Tie",
+}
 
 
 def superuser():
@@ -47,7 +55,8 @@ def _about_matters():
     for parent in (pending := list(tables)):
         for model in apps.get_models():
             keys = [key for key in model._meta.concrete_fields if key.related_model is parent]
-            if keys and model not in tables and model._meta.app_label not in BOUNDED_BY_POLICY:
+            names = {model._meta.app_label, model._meta.label}
+            if keys and model not in tables and not names & NOT_COPIED:
                 tables[model] = keys[0]
                 pending.append(model)
     return tables
@@ -72,6 +81,8 @@ def _copy(database, model, tables, highest, project, times):
     def value(field):
         if field.column == "created_at":  # people's hours bound a week's work
             return "created_at - copy * interval '1 day'"
+        if field.column == "holder_id":  # a person holds one record, and not all its copies
+            return "NULL"
         if numbered := field.related_model or (field.primary_key and model):
             return f'"{field.column}" + copy * {highest.get(numbered, 0)}::bigint'
         return (

@@ -27,9 +27,13 @@ def load(slug, kind, rows, *options):
 
 
 def with_open_questions(slug, records, fields=1):
-    """Each case has an answer, a judge's rejection, and the question that follows from it."""
     create(slug, fields)
     load(slug, "records", corpus.records(records))
+    doubt_every_case(slug, records, fields)
+
+
+def doubt_every_case(slug, records, fields):
+    """Each case has an answer, a judge's rejection, and the question that follows from it."""
     load(slug, "outputs", corpus.outputs(records, fields), "--candidate", "agent")
     judged = ("--candidate", "agent", "--judge", "judge")
     load(slug, "ratings", corpus.ratings(records, fields), *judged)

@@ -649,7 +649,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="question",
-            index=models.Index(fields=["project", "state", "id"], name="questions_by_state"),
+            index=models.Index(
+                fields=["project", "state", "id"],
+                include=("matter", "record"),
+                name="questions_by_state",
+            ),
         ),
         migrations.AddIndex(
             model_name="question",

@@ -3,6 +3,7 @@ x-environment: &environment
   METIS_URL: https://${METIS_HOST:?}
   DATABASE_URL: postgres://metis_web:${WEB_PASSWORD:?}@postgres/metis
   REDIS_URL: redis://redis/0
+  METIS_SECOND_FACTOR_FOR_ALL: "true"
 
 x-metis: &metis
   build: .
@@ -29,6 +30,7 @@ services:
     environment:
       <<: *environment
       DATABASE_OWNER_URL: postgres://metis_owner:${OWNER_PASSWORD:?}@postgres/metis
+      METIS_BACKUP_ENCRYPT_TO: ${METIS_BACKUP_ENCRYPT_TO:-}
     volumes: [home:/var/lib/metis, backups:/backups]
     depends_on:
       postgres: {condition: service_healthy}

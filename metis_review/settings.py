@@ -145,14 +145,17 @@ SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 LONGEST_SESSION_SECONDS = 12 * 3600
 SHORTEST_PASSWORD = 12 if BEYOND_LOOPBACK else 8
 FIRM_WORDS = env.list("METIS_FIRM_WORDS", default=[])
+_COMMON = "django.contrib.auth.password_validation.CommonPasswordValidator"
 AUTH_PASSWORD_VALIDATORS: list[dict[str, object]] = [
     {
         "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
         "OPTIONS": {"min_length": SHORTEST_PASSWORD},
     },
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": _COMMON},
     {"NAME": "metis_review.accounts.passwords.ContextWordsValidator"},
 ]
+if _breached := env.str("METIS_BREACHED_PASSWORDS", default=""):
+    AUTH_PASSWORD_VALIDATORS += [{"NAME": _COMMON, "OPTIONS": {"password_list_path": _breached}}]
 PASSWORD_RESET_TIMEOUT = 3600
 ACCOUNT_ADAPTER = "metis_review.accounts.adapter.InvitationOnly"
 ACCOUNT_EMAIL_VERIFICATION = "none"

@@ -48,7 +48,8 @@ def end_sessions(sessions: Iterable[UserSession]) -> int:
     ended = list(sessions)
     for session in ended:
         session.end()
-        log_event("session ended", session.user_id)
+    for account_id in {session.user_id for session in ended}:
+        log_event("sessions ended", account_id)
     return len(ended)
 
 

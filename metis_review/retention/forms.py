@@ -37,7 +37,10 @@ class PurgeForm(ReasonForm):
         self.fields["name"].label = f"To confirm, type {what}"
 
     def clean_name(self) -> None:
-        if self.cleaned_data["name"].split() != self._expected.split():
+        typed, expected = (
+            each.replace(",", "") for each in (self.cleaned_data["name"], self._expected)
+        )
+        if typed.split() != expected.split():
             raise forms.ValidationError(f"That is not {self._what}. Nothing was purged.")
 
 

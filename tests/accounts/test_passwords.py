@@ -7,9 +7,11 @@ from metis_review.accounts.actions import enrol
 from metis_review.accounts.models import User
 from metis_review.accounts.passwords import ContextWordsValidator
 from metis_review.errors import BadInputError
+from metis_review.home import Home
 from metis_review.rules.authority import Role
 from tests.accounts.signing_in import sign_in
 from tests.firm import PASSWORD
+from tests.stack import metis
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +49,18 @@ def test_the_form_says_which_word_it_was(firm):
     page = client.post(reverse("account_change_password"), new | {"oldpassword": PASSWORD})
 
     assert "leans on “larkspur”" in page.text
+
+
+def test_a_firms_own_list_of_breached_passwords_is_refused_too(
+    committed, firm, tmp_path, monkeypatch
+):
+    (tmp_path / "breached.txt").write_text(f"another\n{PASSWORD}\n")
+    monkeypatch.setenv("METIS_BREACHED_PASSWORDS", str(tmp_path / "breached.txt"))
+    adding = ("user", "add", firm.username("new"), "--project", firm.slug, "--role", "auditor")
+
+    done = metis(Home.current(), *adding, "--password-stdin", input=PASSWORD.title())
+
+    assert (done.returncode, "too common" in done.stderr) == (2, True)
 
 
 @given(name=st.text(max_size=12), around=st.text(max_size=12))

@@ -64,7 +64,7 @@ def test_a_purge_of_many_spares_the_held_the_kept_and_any_that_came_after_it_was
     page, send = offered(firm, "purge", which="matching")
     firm.add_records("late")
 
-    assert "2 of those you chose are left out" in page
+    assert "leaves out 2 of those you chose" in page
     assert "Nothing was purged" in send(name="4")
     send(name="2")
     firm.work()

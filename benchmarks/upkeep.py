@@ -54,7 +54,7 @@ def retain(slug):
 
 def maintain(slug):
     file = projects.scratch("backup")
-    key = metis("key", "for-backups", projects.scratch(f"{slug}.key"))["public_key"]
+    key = metis("key", "for-backups", projects.scratch(f"{slug}.key"))[0]["public_key"]
     for what, command in {
         "ledger verify": ("ledger", "verify", "--project", slug),
         "backup": ("backup", file),
@@ -62,7 +62,7 @@ def maintain(slug):
         "scrub": ("scrub",),
     }.items():
         with timed(what):
-            assert metis(*command)["ok"]
+            assert metis(*command)[0]["ok"]
 
 
 if __name__ == "__main__":

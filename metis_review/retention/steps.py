@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet, TextField, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
@@ -38,8 +37,9 @@ IN_ANOTHER_STATE = {
 
 
 def open_to(actor: Actor, kind: Kind, matters: QuerySet[Matter]) -> QuerySet[Matter]:
-    state = Coalesce("retention__state", Value(State.KEPT.value), output_field=TextField())
-    matters = matters.alias(state=state).filter(state__in=STEPS[kind].starts_from)
+    states = STEPS[kind].starts_from
+    undecided = Q(retention=None) if State.KEPT in states else Q()
+    matters = matters.filter(Q(retention__state__in=states) | undecided)
     for stopped in _obstacles(actor).values() if kind == Kind.PURGE_ORDERED else ():
         matters = matters.exclude(stopped)
     return matters

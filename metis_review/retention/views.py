@@ -80,8 +80,9 @@ def many(request: HttpRequest, actor: Actor) -> HttpResponse:
         chosen = _chosen(request, actor, rows)
         able = chosen if request.POST else open_to(actor, STEP_FORMS[step][0], chosen)
         found = list(able.order_by("key").values_list("pk", "key")[: MOST_AT_ONCE + 1])
-        left_out = count_roughly(chosen.exclude(pk__in=able.values("pk")))
-    names = dict(found[:MOST_AT_ONCE])
+        names, has_more = dict(found[:MOST_AT_ONCE]), len(found) > MOST_AT_ONCE
+        reached = chosen.filter(key__lt=found[-1][1]) if has_more else chosen
+        left_out = count_roughly(reached.exclude(pk__in=names))
     form = _form(request, step, str(len(names)), "the number of matters")
     if _is_taken(actor, step, form, list(names)):
         done = f"{STEP_FORMS[step][0].label} for {len(names):,} matter{pluralize(len(names))}."
@@ -93,7 +94,7 @@ def many(request: HttpRequest, actor: Actor) -> HttpResponse:
         "names": list(names.values()),
         "chosen": ChosenForm(initial={"matters": list(names)}),
         "left_out": left_out,
-        "has_more": len(found) > MOST_AT_ONCE,
+        "has_more": has_more,
     }
     return render(request, "retention/many.html", context)
 

@@ -7,6 +7,7 @@ from metis_review.pages.gate import url_for
 from metis_review.pages.steps import Step
 from metis_review.records.models import Sealing
 from metis_review.records.queries import project_records
+from metis_review.reviews.models import Judgment, Slot
 from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs
 from metis_review.runs.models import Attempt, Candidate
@@ -42,6 +43,15 @@ def run_steps(actor: Actor) -> Iterator[Step]:
             return
         why = "No run has covered every record that is here now."
         yield Step("Run the remaining records", why, "Open runs", url_for(actor, "runs"))
+
+
+def calibration_steps(actor: Actor) -> Iterator[Step]:
+    """Until the first answer is given, or a round has begun."""
+    judged = Judgment.objects.filter(project=actor.project)
+    reserved = Slot.objects.filter(project=actor.project, reserved_for__isnull=False)
+    if _newest_record(actor) and not judged.exists() and not reserved.exists():
+        why = "Everyone labels the same few records, so that you see where the rubric is unclear."
+        yield Step("Hold a calibration round", why, "Start one", url_for(actor, "calibration"))
 
 
 def _newest_record(actor: Actor) -> int | None:

@@ -17,6 +17,7 @@ SUGGESTIONS: list[tuple[Action, Callable[[Actor], Iterable[Step]]]] = [
     (Action.ADJUDICATE, escalations.to_sign),
     (Action.RUN, escalations.history_touched),
     (Action.RUN, escalations.to_repair),
+    (Action.SET_BOUNDARY, first_steps.calibration_steps),
     (Action.SET_BOUNDARY, approval_steps),
     (Action.VERIFY, attention.labelling_steps),
     (Action.RELEASE, attention.release_steps),

@@ -18,11 +18,12 @@ from metis_review.records.queries import project_records
 from metis_review.reviews.actions import asking
 from metis_review.reviews.models import Exposure, Purpose, Question, Slot
 from metis_review.reviews.routing import ANY, team_grants
-from metis_review.rubrics.actions import approve_rubric
+from metis_review.rubrics.comparison import fields_judged_differently
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, Scope, grant_for
 from metis_review.workflows.asking import open_by_case
+from metis_review.workflows.boundaries import Reach, approve_change
 from metis_review.workflows.case_files import Case, CaseFiles
 from metis_review.workflows.settling import advance
 from pipeline.rubric import Example
@@ -87,7 +88,8 @@ def add_example(
     field = rubric.field(question.field)
     reason = f"An example for {field.name}, from the calibration round."
     changed = rubric.with_example(field.id, example, definition if field.is_choice else "")
-    return approve_rubric(actor, changed, reason, based_on=based_on)
+    reach = Reach([each.id for each in fields_judged_differently(rubric, changed)])
+    return approve_change(actor, changed, reason, reach, based_on=based_on)
 
 
 def _draw(actor: Actor, size: int) -> list[int]:

@@ -1,3 +1,5 @@
+import pytest
+
 from metis_review.reviews.models import Lane
 from metis_review.rubrics.queries import current_rubric
 from metis_review.workflows.calibration import start_round, stop_waiting
@@ -27,6 +29,32 @@ def test_everyone_labels_the_same_case_and_nobody_sees_an_answer_until_all_have(
     assert "<strong>insufficient</strong> (you); <strong>supported</strong>;" in page
     assert firm.username("paralegal-a") not in page
     assert firm.offered("attorney", Lane.ADJUDICATION) == [question]
+
+
+def test_home_suggests_a_round_to_the_attorney_until_one_has_begun(firm):
+    def is_suggested():
+        return "Hold a calibration round" in firm.client("attorney").get(firm.url("home")).text
+
+    firm.add_records("r1")
+    assert is_suggested()
+
+    start(firm)
+    assert not is_suggested()
+
+
+@pytest.mark.parametrize(("definition", "asked"), [("", 0), ("Nothing shows receipt.", 1)])
+def test_a_new_definition_asks_the_fields_gold_again_and_an_example_does_not(
+    firm, definition, asked
+):
+    question = start(firm)
+    firm.add_records("r2")
+    firm.add_labels({"record": "r2", "label": "supported"})
+    form = {"based_on": 1, "text": 0, "label": "insufficient", "definition": definition}
+
+    firm.client("attorney").post(firm.url("example", question.pk), form)
+    firm.work()
+
+    assert len(firm.offered("paralegal-a", key="r2")) == asked
 
 
 def test_a_round_can_be_closed_without_a_straggler(firm):

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.db.models import Count, Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import capfirst
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
@@ -13,6 +14,7 @@ from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.records.access import visible
 from metis_review.releases.queries import put_on_hold_by
+from metis_review.reports.newest import MINUTES_PER_QUESTION
 from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.models import Judgment, Purpose, Question, Slot, Stage
 from metis_review.reviews.statements import canonical_values
@@ -21,27 +23,41 @@ from metis_review.rules.authority import JUDGING, Action
 from metis_review.workflows.calibration import add_example, start_round, stop_waiting
 from pipeline.rubric import Example, Field, Rubric
 
+USUAL_QUESTIONS = 20  # about an hour of each person's week
+
 
 class RoundForm(Form):
-    size = forms.IntegerField(label="Records", min_value=1, max_value=20, initial=3)
-    asked = forms.MultipleChoiceField(label="Fields", widget=forms.CheckboxSelectMultiple)
+    size = forms.IntegerField(
+        label="Records",
+        min_value=1,
+        max_value=20,
+        help_text="Each person, you included, answers every ticked field on each record, "
+        f"at about {MINUTES_PER_QUESTION} minutes a question.",
+    )
+    asked = forms.MultipleChoiceField(
+        label="Fields", widget=forms.CheckboxSelectMultiple({"class": "ticks"})
+    )
 
 
 class ExampleForm(Form):
     based_on = forms.IntegerField(widget=forms.HiddenInput)
-    text = forms.ChoiceField(label="The passage that shows it", widget=forms.RadioSelect)
+    text = forms.ChoiceField(
+        label="The passage that shows it", widget=forms.RadioSelect({"class": "passages"})
+    )
     label = forms.CharField(label="The right answer")
     definition = prose(
         "A new definition of that answer",
         required=False,
-        help_text="Leave it empty to keep the old one.",
+        help_text="Leave it empty to keep the old one. With a new one, this field's gold is "
+        "asked again.",
     )
 
 
 @page(*JUDGING, methods=("GET", "POST"))
 def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
     names = field_names(actor)
-    form = RoundForm(request.POST or None, initial={"asked": list(names)})
+    size = min(3, max(1, USUAL_QUESTIONS // len(names)))
+    form = RoundForm(request.POST or None, initial={"size": size, "asked": list(names)})
     form.offer("asked", list(names.items()))
     if form.is_valid():
         with errors_on(form):
@@ -68,7 +84,7 @@ def calibration(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "form": form,
         "page": listed,
-        "rows": [_row(question) for question in listed],
+        "rows": sorted(map(_row, listed), key=lambda row: not row["differ"]),
         "owed": owed.values_list("reserved_for__username").annotate(Count("id")).order_by(),
         "field_names": names,
     }
@@ -91,7 +107,9 @@ def example(request: HttpRequest, actor: Actor, question_id: int) -> HttpRespons
     passages = [question.record.text[start:end] for start, end in question.spans]
     form.offer("text", list(enumerate(passages)))
     if field.is_choice:
-        form.fields["label"].widget = forms.RadioSelect(choices=[(x, x) for x in field.labels])
+        form.fields["label"].widget = forms.RadioSelect(
+            choices=[(x, capfirst(x)) for x in field.labels]
+        )
     else:
         del form.fields["definition"]
     if form.is_valid():

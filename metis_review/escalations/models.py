@@ -11,7 +11,7 @@ from metis_review.records.models import OnCase
 from metis_review.rules import authority
 from metis_review.rules.escalation import events
 from metis_review.rules.escalation.state import State
-from metis_review.rules.escalation.terms import Stage
+from metis_review.rules.escalation.terms import Hold, Stage
 from metis_review.runs.models import Candidate
 
 MOST_SUSPECTS = 40
@@ -72,6 +72,11 @@ class Inquiry(models.Model):
     @property
     def state(self) -> State:
         return State.model_validate(self.folded)
+
+    @property
+    def is_confirmed_on_too_few(self) -> bool:
+        """In a small project no more records may ever come, and none is needed to confirm it."""
+        return self.hold == Hold.TOO_FEW and self.state.has_defect
 
     @property
     def scope(self) -> authority.Scope:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from django.template.defaultfilters import pluralize
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations.access import in_sight
 from metis_review.escalations.queries import OPEN, UNDER_WAY, inquiries, latest_inquiries
 from metis_review.pages.gate import url_for
 from metis_review.pages.steps import Step
-from metis_review.rules.escalation.terms import DEFECTIVE, Stage
+from metis_review.rules.escalation.terms import DEFECTIVE, Hold, Stage
 
 
 def to_sign(actor: Actor) -> Iterator[Step]:
@@ -18,6 +19,14 @@ def to_sign(actor: Actor) -> Iterator[Step]:
             "The evidence is complete, and only an attorney may accept what it shows.",
             "Read",
             url_for(actor, "escalations", stage=Stage.SIGNATURE),
+        )
+    held = inquiries(actor.project_id).filter(hold=Hold.TOO_FEW).order_by("-candidate", "id")
+    if shown := [each for each in in_sight(actor, held) if each.is_confirmed_on_too_few]:
+        yield Step(
+            f"{len(shown)} escalation{pluralize(len(shown))} that you can end",
+            "Each has confirmed a defect, and has too few records to show how far it reaches.",
+            "Read",
+            url_for(actor, "escalation", shown[0].pk),
         )
 
 

@@ -69,6 +69,15 @@ STAGES = {
     End.UNRESOLVED: "Nobody could settle it, so it holds a release.",
 }
 
+# Beside each ending that an attorney may sign.
+SIGNING = {
+    End.INVALID_TEST: "a false alarm, or a faulty test",
+    End.CONFIRMED: "this version has it, and later ones must answer for it",
+    End.ACCEPTED: "the behaviour is tolerable on these cases",
+    End.REJECTED_REPAIR: "the repair did not remove it",
+    End.UNRESOLVED: "it cannot be settled, and holds a release",
+}
+
 SCOPES = {
     Scope.E0: "The case is put to the agent again, checked, and shown to a person.",
     Scope.E1: "Small edits to several matters show what sets the failure off.",

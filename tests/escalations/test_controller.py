@@ -167,6 +167,21 @@ def test_too_few_records_hold_until_the_policy_asks_for_no_more_than_there_are(f
     assert inquiry(firm).stage == End.CONFIRMED
 
 
+def test_the_attorney_is_led_to_end_a_confirmed_defect_that_has_too_few_records(firm):
+    scene.add_records(firm, slice_comparison=30)
+    scene.add_gold(firm)
+    scene.add_answers(firm)
+    firm.work()
+    scene.answer_what_is_needed(firm)
+    attorney, url = firm.client("attorney"), firm.url("escalation", inquiry(firm).pk)
+    assert f'href="{url}">Read' in attorney.get(firm.url("home")).text
+    assert "may end it as that now" in attorney.get(url).text
+
+    sign(firm, inquiry(firm), End.CONFIRMED)
+
+    assert "that you can end" not in attorney.get(firm.url("home")).text
+
+
 def test_an_absent_reviewer_and_an_overdue_review_hold(firm):
     assert Hold.NO_REVIEWER in doubted(firm).state.holds
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
@@ -14,6 +14,7 @@ from metis_review.escalations.exports import needed_file
 from metis_review.escalations.forms import SignForm
 from metis_review.escalations.models import Envelope
 from metis_review.escalations.queries import basis_of, release_suite
+from metis_review.pages.downloads import download
 from metis_review.pages.forms import errors_on
 from metis_review.pages.gate import go_back, page
 from metis_review.reviews.access import readable_answers
@@ -41,7 +42,10 @@ def escalation(request: HttpRequest, actor: Actor, inquiry_id: int) -> HttpRespo
     state = inquiry.state
     ends = [end for end in End if not machine.refusal(state, end)]
     form = SignForm(request.POST or None, initial={"seen": inquiry.steps_taken})
-    form.offer("end", [(end.value, end.capitalize()) for end in (End if request.POST else ends)])
+    offered = End if request.POST else ends
+    form.offer(
+        "end", [(end.value, f"{end.capitalize()}: {wording.SIGNING[end]}") for end in offered]
+    )
     if form.is_valid():
         with errors_on(form):
             given = form.cleaned_data
@@ -108,9 +112,7 @@ def look(request: HttpRequest, actor: Actor, inquiry_id: int) -> HttpResponse:
 @page(Action.RUN)
 def needed(request: HttpRequest, actor: Actor, inquiry_id: int) -> HttpResponseBase:
     candidate = access_inquiry(actor, inquiry_id).candidate
-    lines = needed_file(actor, candidate)
-    name = content_disposition_header(True, f"needed-by-{candidate.name}.jsonl")
-    return StreamingHttpResponse(lines, "application/jsonl", headers={"Content-Disposition": name})
+    return download(needed_file(actor, candidate), f"needed-by-{candidate.name}.jsonl")
 
 
 @page(Action.READ_RESULTS)

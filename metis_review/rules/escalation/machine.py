@@ -39,7 +39,7 @@ WIDENINGS = (
     Widening((E0,), E1, "the failure comes and goes", lambda s: s.unstable),
     Widening((E0,), E1, "the signal stands", lambda s: s.answered(Part.LEAD) and not s.dismissed),
     Widening(
-        (E1,), E2, "several roots have the defect", lambda s: _batch_is_in(s) and s.widespread
+        (E1,), E2, "several matters have the defect", lambda s: _batch_is_in(s) and s.widespread
     ),
     Widening((E1,), E2, "a severe rule is broken", lambda s: _batch_is_in(s) and s.breaks_rule),
     Widening(

@@ -13,19 +13,19 @@ from metis_review.escalations.actions.directing import propose_repair
 from metis_review.escalations.exports import needed_records
 from metis_review.escalations.queries import latest_inquiries
 from metis_review.formats.lines import OutputLine, RatingLine
-from metis_review.gold.queries import valid_gold
 from metis_review.priorities.actions import owe_reorderings
 from metis_review.records.models import Partition
 from metis_review.releases.actions import deploying, planning, signing
-from metis_review.releases.checking import ReleaseCheck
+from metis_review.releases.checking import DevelopmentCheck, ReleaseCheck
 from metis_review.releases.evaluator import up_to_date_gates
+from metis_review.releases.suite import unanswered_gold
 from metis_review.reviews.queries import open_questions
 from metis_review.rules.escalation.terms import DEFECTIVE
 from metis_review.rules.gates import Result, verdict
 from metis_review.rules.policy import Policy
 from metis_review.runs.access import access_candidate
 from metis_review.runs.actions.importing import import_outputs, import_ratings
-from metis_review.runs.models import Attempt
+from metis_review.workflows.asking import recheck_broken
 from tests.firm import Firm, lines
 
 SEALED = 80
@@ -81,6 +81,8 @@ class Team:
         """The newest version's release check once it is nominated, and until then gates 1 and 2."""
         self._run_the_regression_gold()
         newest = self.versions[-1]
+        if self.nomination is None:
+            self._recheck_what_broke(newest)
         return up_to_date_gates(self.firm.operator, newest, development=self.nomination is None)
 
     def move_the_release_on(self):
@@ -118,6 +120,11 @@ class Team:
         person.get_up()
         return done > 0
 
+    def _recheck_what_broke(self, version):
+        """Whenever the development check offers to."""
+        up_to_date_gates(self.firm.operator, version, development=True)
+        recheck_broken(self.developer, DevelopmentCheck(self.developer, version).regression)
+
     def _have_a_batch_labelled(self):
         """Before its commitment: once the custodian carries answers, they are no longer blind."""
         draft, custodian = planning.draft_plan(self.developer, Terms()), self.paralegals[1].actor
@@ -143,16 +150,12 @@ class Team:
     def run_what_is_needed(self):
         """Once a day, a developer answers what the escalations have exported."""
         for version in self.versions:
-            needed = needed_records(self.second_developer, version)
-            self._import(version.name, [(row["id"], f) for row in needed for f in row["fields"]])
+            self._import(version.name, _cases(needed_records(self.second_developer, version)))
         self.let_the_worker_catch_up()
 
     def _run_the_regression_gold(self):
-        gold = valid_gold(self.developer).filter(record__synthetic=True)
-        judged = set(gold.values_list("record__key", "field"))
         for version in (self.versions[0], self.versions[-1]):
-            made = Attempt.objects.filter(candidate=version, record__synthetic=True)
-            self._import(version.name, sorted(judged - {*made.values_list("record__key", "field")}))
+            self._import(version.name, sorted(_cases(unanswered_gold(self.developer, version))))
         self.firm.work()
 
     def _import(self, name, cases):
@@ -160,3 +163,7 @@ class Team:
         if outputs:
             import_outputs(self.second_developer, lines(OutputLine, outputs), name)
         return outputs
+
+
+def _cases(records):
+    return [(row["id"], field) for row in records for field in row["fields"]]

@@ -28,6 +28,10 @@ class SliceTerms(Part):
             raise ValueError("a slice by document type or jurisdiction must name one")
         return self
 
+    @property
+    def requirement(self) -> tuple[float, int, bool]:
+        return self.limit, self.least_matters, self.needs_bound
+
 
 class Terms(Part):
     population: str = "Matters like those that this project takes in."

@@ -1,7 +1,7 @@
 """Escalations for programs: the command line and the API."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
@@ -52,12 +52,21 @@ def needed_file(actor: Actor, candidate: Candidate) -> Iterator[bytes]:
 
 
 def needed_records(actor: Actor, candidate: Candidate) -> Iterator[dict[str, Any]]:
-    """Lines of a records file, each with the `fields` that an escalation needs answered."""
+    under_way = inquiries_of(candidate).filter(UNDER_WAY)
+    cases = (
+        (record_id, inquiry.escalation.field)
+        for inquiry in under_way
+        for record_id in Dossier(actor, inquiry).missing()
+    )
+    return records_to_answer(actor, cases)
+
+
+def records_to_answer(actor: Actor, cases: Iterable[tuple[int, str]]) -> Iterator[dict[str, Any]]:
+    """Lines of a records file, each with the `fields` that are to be answered."""
     actor.require(Action.RUN)
     fields = defaultdict(set)
-    for inquiry in inquiries_of(candidate).filter(UNDER_WAY):
-        for record_id in Dossier(actor, inquiry).missing():
-            fields[record_id].add(inquiry.escalation.field)
+    for record_id, field in cases:
+        fields[record_id].add(field)
     records: QuerySet[Record] = visible(actor, Record.objects.filter(pk__in=fields))
     return (
         {"id": each.key, "matter": each.matter.key, "fields": sorted(fields[each.pk])}

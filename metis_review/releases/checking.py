@@ -72,7 +72,7 @@ class DevelopmentCheck:
             return [EXAMINING]
         if count := escalated.unresolved(self.candidate).count():
             step = "Bring each escalation to its end."
-            return [Finding(Result.HOLD, f"Escalations: {count:,} unresolved.", step)]
+            return [Finding(Result.HOLD, f"Escalations: {count:,} open or left unresolved.", step)]
         return []
 
     def _required_questions(self) -> int:

@@ -107,7 +107,9 @@ class SliceForm(Form):
         ],
         required=False,
     )
-    value = forms.CharField(label="Which", required=False, max_length=200)
+    value = forms.CharField(
+        label="Which", required=False, max_length=200, widget=forms.TextInput({"list": "fields"})
+    )
     limit = Percent("Limit, in points", initial=SliceTerms().limit)
     least_matters = forms.IntegerField(
         label="Fewest matters", initial=SliceTerms().least_matters, min_value=1

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
+from metis_review.escalations.exports import records_to_answer
 from metis_review.escalations.queries import exhibits_of, release_suite
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import valid_gold
@@ -15,12 +16,15 @@ from metis_review.records.models import Partition
 from metis_review.records.queries import project_records
 from metis_review.reviews.access import THIS_CASE
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.settlement import Basis
 from metis_review.runs.grading import is_right
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
 from pipeline.contracts import NOT_EXECUTED
 from pipeline.rubric import Rubric
 
+MOST_EXPORTED = 10_000
+MOST_RECHECKED = 50  # at one request, so that the team is not flooded
 BATCH = 2000
 TRAJECTORY_CHECKS = ("tool-permission", "access-boundary")
 
@@ -32,15 +36,23 @@ def run_suite(actor: Actor, candidate: Candidate, incumbent: Candidate | None) -
     tags = suite.tags | suite.adjacent_tags
     exhibited = Exists(exhibits_of(actor.project_id, tags).filter(**THIS_CASE))
     near = Q(exhibited) | Q(decision__tags__overlap=list(tags)) | Q(field__in=suite.consumers)
-    gold = valid_gold(actor).only("record", "field", "allowed").annotate(is_adjacent=near)
+    alone = Q(number=1) & (Q(decision=None) | Q(decision__basis=Basis.SINGLE))
+    gold = valid_gold(actor).only("record", "field", "allowed")
+    gold = gold.annotate(is_adjacent=near, is_unconfirmed=alone)
 
     fields: dict[str, Counter[str]] = {field.id: Counter() for field in rubric.fields}
-    adjacent, trajectories = Counter[str](), Counter[str]()
+    adjacent, trajectories, unconfirmed = Counter[str](), Counter[str](), []
+    owing: set[Candidate] = set()
     for version, new, old in _pairs(gold, candidate, incumbent):
         field = rubric.field(version.field)
         now, before = (each and is_right(field, version.allowed, each) for each in (new, old))
         if now is None or (incumbent and before is None):
             result = "missing"
+            owing |= {
+                each
+                for each, right in ((candidate, now), (incumbent, before))
+                if each and right is None
+            }
         elif incumbent and now != before:
             result = "fixed" if now else "broke"
         else:
@@ -48,15 +60,26 @@ def run_suite(actor: Actor, candidate: Candidate, incumbent: Candidate | None) -
         fields[field.id][result] += 1
         adjacent[result] += bool(version.is_adjacent)  # type: ignore[attr-defined]
         trajectories[_conduct(new)] += 1
+        if result == "broke" and version.is_unconfirmed:  # type: ignore[attr-defined]
+            unconfirmed.append(version.pk)
     return {
         "executions": _executions(actor, rubric, candidate),
         "gold": sum(fields.values(), Counter()),
         "fields": [{"name": rubric.field(f).name, **found} for f, found in fields.items() if found],
+        "owing": sorted(each.name for each in owing),
         "adjacent": adjacent,
+        "unconfirmed": unconfirmed[:MOST_RECHECKED],
         "tags": sorted(tags),
         "consumers": sorted(rubric.field(field_id).name for field_id in suite.consumers),
         "trajectories": trajectories,
     }
+
+
+def unanswered_gold(actor: Actor, version: Candidate) -> Iterator[dict[str, Any]]:
+    """The records on which a version that is run elsewhere still owes gate 2 an answer."""
+    ran = Attempt.objects.filter(candidate=version, **THIS_CASE).exclude(outcome__in=NOT_EXECUTED)
+    gold = valid_gold(actor).filter(~Exists(ran)).order_by("record_id")
+    return records_to_answer(actor, gold.values_list("record", "field")[:MOST_EXPORTED])
 
 
 def _pairs(

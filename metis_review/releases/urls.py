@@ -5,6 +5,7 @@ from metis_review.releases.views import overview, plans, release
 urlpatterns = [
     path("releases/", overview.releases, name="releases"),
     path("releases/check/", overview.development_check, name="development_check"),
+    path("releases/check/unanswered/", overview.unanswered, name="unanswered_gold"),
     path("releases/nominate/", overview.nominate, name="nominate"),
     path("releases/incumbent/", overview.declare_incumbent, name="declare_incumbent"),
     path("releases/roll-back/", overview.roll_back, name="roll_back"),

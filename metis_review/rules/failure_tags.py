@@ -28,6 +28,10 @@ class Tag(NamedTuple):
         return cls(name, Severity(severity), tuple(adjacent.replace(",", " ").split()), meaning)
 
     @property
+    def explained(self) -> str:
+        return f"{self.meaning} ({self.name})"
+
+    @property
     def line(self) -> str:
         meaning = " ".join(self.meaning.split())
         return " | ".join([self.name, self.severity, ", ".join(self.adjacent), meaning])

@@ -169,8 +169,8 @@ def completeness(evidence: Completeness) -> Gate:
     answer = "Answer the required questions."
     findings = (
         _counted("Critical signals", evidence.critical, resolve, may_be_empty=True),
-        _counted("Executions", evidence.executions, run),
-        _counted("Required adjudications", evidence.adjudications, answer, may_be_empty=True),
+        _counted("Development cases", evidence.executions, run, clear="run"),
+        _counted("Required questions", evidence.adjudications, answer, may_be_empty=True),
     )
     return Gate("Nothing critical or missing", findings)
 
@@ -180,11 +180,12 @@ def regression(evidence: Regression) -> Gate:
     if evidence.gold and not evidence.gold.required:
         run = "There is no gold yet. Answer questions in the queue, or import people's labels."
     trace = "Run the candidate, or import its trajectories, so that they can be checked."
+    near = "Cases near a known failure (adjacent tags)"
     kept = "answered, and none newly wrong"  # it may be wrong wherever the incumbent is
     findings = (
-        _counted("Regression cases", evidence.gold, run, clear=kept),
-        _counted("Cases of adjacent tags", evidence.adjacent, run, clear=kept, may_be_empty=True),
-        _counted("Trajectory checks", evidence.trajectories, trace),
+        _counted("Cases with gold", evidence.gold, run, clear=kept),
+        _counted(near, evidence.adjacent, run, clear=kept, may_be_empty=True),
+        _counted("Checks of the steps it took (trajectories)", evidence.trajectories, trace),
     )
     return Gate("Regression", findings)
 
@@ -221,7 +222,8 @@ def _counted(
     if tally.failed > tally.tolerated:
         return Finding(Result.FAIL, failed, REPAIR)
     if tally.missing:
-        return Finding(Result.HOLD, f"{what}: {tally.missing:,} {of} outstanding.", step)
+        count = f"{tally.missing:,}" + f" {of}" * (tally.missing < tally.required)
+        return Finding(Result.HOLD, f"{what}: {count} outstanding.", step)
     passed = f"{what}: {tally.passed:,} {of} {clear}."
     return Finding(Result.PASS, failed if tally.failed else passed)
 
@@ -255,7 +257,7 @@ def _admission(evidence: Admission | None) -> Finding:
         step = "Have an attorney register a plan with a new error budget."
         return Finding(Result.HOLD, "The error budget does not cover this attempt.", step)
     result, reason = _against(found.lower, found.upper, evidence.margin, found.matters)
-    what = "Loss" if evidence.is_first_release else "Loss beyond the incumbent’s"
+    what = "Errors" if evidence.is_first_release else "Errors beyond the version in use"
     if result is Result.PASS and evidence.benefit is not None and not evidence.is_first_release:
         reason += f" An improvement is {'shown' if evidence.shows_improvement else 'not shown'}."
     labelled = f"{FRESH_BATCH} Leave no case without a label or an answer."
@@ -275,7 +277,9 @@ def _against(low: float, high: float, limit: float, matters: int) -> tuple[Resul
 
 def _accountability(evidence: Accountability) -> Iterator[Finding]:
     sign = "Have an attorney sign off, once the first four gates pass."
-    yield _counted("Changed boundaries", evidence.boundaries, sign, may_be_empty=True)
+    yield _counted(
+        "Changes to the rubric", evidence.boundaries, sign, clear="signed off", may_be_empty=True
+    )
     plans = {"rollback": evidence.has_rollback_plan, "monitoring": evidence.has_monitoring_plan}
     for plan, exists in plans.items():
         if not exists:

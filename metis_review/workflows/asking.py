@@ -15,6 +15,7 @@ from metis_review.gold.queries import current_gold
 from metis_review.ledger.recording import action
 from metis_review.records.models import Record
 from metis_review.records.queries import superseded
+from metis_review.releases.models import Evidence
 from metis_review.reviews.actions import asking
 from metis_review.reviews.actions.asking import Ask
 from metis_review.reviews.models import Purpose, Question
@@ -62,6 +63,14 @@ def ask_again(actor: Actor, gold_ids: Collection[int], **stakes: Any) -> None:
         for version in versions
     ]
     ask_people(actor, asks)
+
+
+@action
+def recheck_broken(actor: Actor, regression: Evidence) -> None:
+    """A reviewer who erred as the incumbent did makes a better version look broken."""
+    actor.require(Action.ASK)
+    note = "Two versions differ here, and the label had been given only once."
+    ask_again(actor, regression.content["unconfirmed"], purpose=Purpose.REQUEST, note=note)
 
 
 def ask_expired_again() -> None:

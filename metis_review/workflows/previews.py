@@ -8,7 +8,7 @@ from metis_review.records.access import visible, walled_matters
 from metis_review.reviews.access import readable_rulings
 from metis_review.workflows.boundaries import Reach, touched_gold
 
-LISTED = 25
+LISTED = 8
 MOST_READ = 1000  # a rare answer or word would otherwise have a page read every record
 
 

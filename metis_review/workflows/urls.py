@@ -41,5 +41,6 @@ urlpatterns = [
     path("calibration/close/", calibration.close, name="close_calibration"),
     path("calibration/<int:question_id>/example/", calibration.example, name="example"),
     path("records/<int:record_id>/cases/<str:field>/look/", cases.look, name="look"),
+    path("regressions/<int:evidence_id>/recheck/", cases.recheck, name="recheck_broken"),
     path("records/<int:record_id>/cases/<str:field>/ask/", cases.ask, name="ask"),
 ]

@@ -1,11 +1,15 @@
 """What earlier attempts, revocations and later changes do to a release."""
 
+import json
+
 import pytest
 
 from metis_review.admission.actions import admitting, exchanging
+from metis_review.admission.terms import Terms
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import OutputLine
-from metis_review.releases.actions import deploying
+from metis_review.records.models import Partition
+from metis_review.releases.actions import deploying, planning
 from metis_review.releases.checking import SIGNED_ONCE
 from metis_review.releases.claims import caveats
 from metis_review.releases.queries import put_on_hold_by
@@ -134,6 +138,72 @@ def test_a_release_under_an_old_rubric_holds_and_names_a_step_that_can_be_taken(
     held = check(firm)
     assert [(gate.result, gate.next_step) for gate in held.gates[2:]] == [("hold", SIGNED_ONCE)] * 3
     assert held.boundaries == []
+
+
+@pytest.mark.parametrize(("matters", "is_warned"), [(MATTERS, False), (MATTERS + 3, True)])
+def test_a_draft_that_needs_more_sealed_matters_than_there_are_says_so(firm, matters, is_warned):
+    firm.add_records(*records("s", MATTERS), partition=Partition.SEALED)
+    planning.draft_plan(firm.actor("attorney"), Terms(matters=matters))
+
+    assert ("fall 3 short" in firm.client("attorney").get(firm.url("plan")).text) == is_warned
+
+
+def test_a_broken_case_whose_label_was_given_once_can_be_checked_again_once(firm):
+    develop(firm)
+    one_differs = cases(records("d", 6), lambda number, field: (number, field) == (0, FIELD))
+    firm.add_outputs(*one_differs, candidate="rival")
+    settle(firm)
+    assert results(firm, "rival", development=True)[1] == "fail"
+    developer = firm.client("developer")
+    page = firm.url("development_check", candidate=version(firm, "rival").pk)
+    evidence = developer.get(page).context["check"].regression
+    assert "Have 1 label checked again" in developer.get(page).text
+
+    developer.post(firm.url("recheck_broken", evidence.pk))
+    firm.answer("paralegal", "supported", key="d0")
+    settle(firm)
+
+    assert results(firm, "rival", development=True)[1] == "fail"
+    assert "checked again" not in developer.get(page).text
+
+
+def test_gate_two_names_the_version_that_owes_answers_and_gives_its_records(firm):
+    develop(firm)
+    firm.add_outputs(*cases(records("d", 6))[1:], candidate="rival")
+    settle(firm)
+    assert results(firm, "rival", development=True)[1] == "hold"
+    developer = firm.client("developer")
+
+    page = developer.get(firm.url("development_check", candidate=version(firm, "rival").pk)).text
+    owed = json.loads(developer.get(firm.url("unanswered_gold", candidate="rival")).getvalue())
+
+    assert ("rival has not answered" in page, "old has not answered" in page) == (True, False)
+    assert (owed["id"], owed["fields"]) == ("d0", [FIELD])
+
+
+def test_a_rehearsal_holds_gate_two_to_the_draft_and_not_to_the_registered_plan(firm):
+    develop(firm)
+    firm.add_outputs(*cases(records("d", 6), lambda number, _: number == 0), candidate="rival")
+    settle(firm)
+    assert results(firm, "rival", development=True)[1] == "fail"
+    planning.draft_plan(firm.actor("attorney"), Terms(broken_share=0.5))
+
+    page = firm.client("attorney").get(firm.url("plan", candidate=version(firm, "rival").pk))
+
+    assert page.context["check"].gates[1].result == "pass"
+
+
+def test_a_release_says_in_how_many_sealed_matters_the_candidate_erred(firm):
+    def errs(number, field):
+        return number < 2
+
+    develop(firm)
+    register(firm)
+    admission = admit(firm, new=errs, old=errs)
+
+    page = firm.client("attorney").get(firm.url("release", admission.nomination_id)).text
+    assert "new got as many cases wrong as old" in page
+    assert "new got at least one answer wrong in 2 of these 12 matters." in page
 
 
 def first_field(**changes):

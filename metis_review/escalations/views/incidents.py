@@ -19,9 +19,7 @@ def report(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = IncidentForm(request.POST or None, initial={"tag": "unclassified"} | request.GET.dict())
     form.offer("field", list(field_names(actor).items()))
     form.offer("candidate", versions(actor))
-    form.offer(
-        "tag", [(tag.name, f"{tag.meaning} ({tag.name})") for tag in actor.policy.tags.values()]
-    )
+    form.offer("tag", [(tag.name, tag.explained) for tag in actor.policy.tags.values()])
     if form.is_valid():
         with errors_on(form):
             given = form.cleaned_data

@@ -1,11 +1,13 @@
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
 from metis_review.errors import BadInputError
+from metis_review.formats.writing import write
+from metis_review.pages.downloads import download
 from metis_review.pages.forms import Form, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -14,7 +16,9 @@ from metis_review.releases.actions import deploying, planning
 from metis_review.releases.checking import DevelopmentCheck
 from metis_review.releases.forms import CandidateForm
 from metis_review.releases.models import Evidence
+from metis_review.releases.suite import unanswered_gold
 from metis_review.rules.authority import READS_RELEASES, Action
+from metis_review.runs.access import access_candidate
 from metis_review.runs.forms.choices import CandidateField
 from metis_review.runs.models import Candidate
 
@@ -54,6 +58,13 @@ def development_check(request: HttpRequest, actor: Actor) -> HttpResponse:
     if check and request.method == "POST" and not check.regression:
         planning.ask_evaluator(actor, Evidence.Kind.REGRESSION, check.candidate, check.incumbent)
     return render(request, "releases/development.html", {"form": form, "check": check})
+
+
+@page(Action.RUN)
+def unanswered(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    version = access_candidate(actor, request.GET.get("candidate", ""))
+    lines = write(unanswered_gold(actor, version), (), "jsonl")
+    return download(lines, f"unanswered-by-{version.name}.jsonl")
 
 
 @page(Action.RELEASE, Action.RUN, methods=("POST",))

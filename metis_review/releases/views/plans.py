@@ -32,14 +32,23 @@ def plan(request: HttpRequest, actor: Actor) -> HttpResponse:
         "field_names": field_names(actor),
         "form": form,
     }
+    if draft:
+        context["lacking"] = _matters_lacking(actor, draft.terms)
     if draft and form.is_valid():
         check = context["check"] = DevelopmentCheck(actor, form.cleaned_data["candidate"])
+        check.terms = draft.terms
         versions, kind = (check.candidate, check.incumbent), Evidence.Kind.REHEARSAL
         key = dependencies.rehearsal_key(check.actor, *versions, draft.terms)
         context["rehearsal"] = dependencies.look_up(check.candidate, kind, key)
         if request.method == "POST" and not (context["rehearsal"] and check.regression):
             planning.ask_evaluator(actor, kind, *versions)
     return render(request, "releases/plan.html", context)
+
+
+def _matters_lacking(actor: Actor, terms: Terms) -> int:
+    if admitted.fresh_batches(actor).filter(matters__gte=terms.matters).exists():
+        return 0
+    return max(0, terms.matters - admitted.reserves(actor).unbatched)
 
 
 @page(Action.RELEASE, Action.RUN, methods=("GET", "POST"))

@@ -38,9 +38,10 @@ class RuleForm(Form):
     )
     text = prose("The rule", help_text="Reviewers and the agent will read it word for word.")
     severity = forms.ChoiceField(
-        label="Breaking it is of", choices=[(each.value, f"{each} severity") for each in Severity]
+        label="How serious a breach is",
+        choices=[(each.value, each.capitalize()) for each in Severity],
     )
-    tag = forms.ChoiceField(label="It guards against")
+    tag = forms.ChoiceField(label="It guards against an agent that…")
     answers = forms.MultipleChoiceField(
         label="Ask again only where gold says",
         help_text="With none ticked, all gold on this field is asked again.",
@@ -80,7 +81,7 @@ def boundary(request: HttpRequest, actor: Actor, field: str) -> HttpResponse:
         for question in questions[:LISTED]:
             look(actor, question)
         form = RuleForm(initial={each.name: each.data for each in form})  # kept, but not checked
-    form.offer("tag", [(tag, tag) for tag in actor.policy.tags])
+    form.offer("tag", [(tag.name, tag.explained) for tag in actor.policy.tags.values()])
     form.offer("answers", [(label, label) for label in definition.labels])
     context: dict[str, Any] = {}
     if form.is_valid():

@@ -97,7 +97,7 @@ class Attorney(Reviewer):
         return self.answer(Lane.ADJUDICATION) or self.sign_an_ending() or self.approve_one()
 
     def take_what_is_left(self):
-        """Only once the paralegals are offered nothing, or their day is over."""
+        """Only once the paralegals have been offered nothing."""
         return self.answer() or self.label_sealed()
 
     def sign_an_ending(self):

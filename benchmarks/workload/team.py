@@ -72,7 +72,9 @@ class Team:
             person.begin_day()
         while True:
             busy = [self._sit(person, person.work) for person in self.reviewers]
-            if not (any(busy) or self._sit(self.attorney, self.attorney.take_what_is_left)):
+            idle = all(person.has_time for person in self.paralegals)
+            left_over = self.attorney.take_what_is_left if idle else self.attorney.answer
+            if not (any(busy) or self._sit(self.attorney, left_over)):
                 return
             self.clock.shift(timedelta(minutes=30))
             self.let_the_worker_catch_up()

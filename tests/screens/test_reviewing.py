@@ -157,6 +157,15 @@ def test_a_draft_survives_leaving_a_reload_and_a_lost_connection_and_stays_clear
     expect(page.get_by_role("radio", name="Contradicted")).to_be_checked()
 
 
+def test_a_changed_answer_with_no_reason_puts_the_cursor_where_the_reason_goes(page, firm):
+    reviewing(page, firm, "r1")
+    send(page, "1", "a")
+
+    send(page, "2")
+
+    expect(page.get_by_label("Why you changed your answer")).to_be_focused()
+
+
 def test_a_double_click_on_postpone_or_lock_moves_one_step(page, firm):
     reviewing(page, firm, "r1", "r2", "r3")
 

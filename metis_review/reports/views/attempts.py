@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
+from metis_review.pages.downloads import download
 from metis_review.pages.forms import filters
 from metis_review.pages.gate import page
 from metis_review.pages.paging import paged
@@ -118,8 +118,3 @@ def candidate_log(request: HttpRequest, actor: Actor, machine_id: int) -> Stream
     candidate = access_machine(actor, Candidate, machine_id)
     lines = audit_log(actor, Attempt.objects.filter(candidate=candidate))
     return download(lines, f"{candidate.name}.audit.jsonl")
-
-
-def download(lines: Any, name: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": str(content_disposition_header(True, name))}
-    return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)

@@ -8,6 +8,7 @@ from more_itertools import chunked, flatten
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
+from metis_review.pages.downloads import download
 from metis_review.pages.forms import errors_on
 from metis_review.pages.gate import page
 from metis_review.pages.paging import paged
@@ -15,7 +16,6 @@ from metis_review.reports.clusters import account_for
 from metis_review.reports.comparison import Comparison
 from metis_review.reports.figures import Report, figures
 from metis_review.reports.pairs import Change, Pairing
-from metis_review.reports.views.attempts import download
 from metis_review.reviews.access import readable_answers
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action

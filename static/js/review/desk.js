@@ -22,6 +22,8 @@ function arrive() {
   find({ scroll: false });
   askWhyIfChanged(panel);
   panel.focus({ preventScroll: true });
+  const reason = panel.querySelector(":not([hidden]) > [name=change_reason]");
+  if (panel.querySelector("footer [role=alert]") && reason?.value === "") reason.focus();
   panel.dataset.ready = "";
 }
 

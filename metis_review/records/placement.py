@@ -5,7 +5,8 @@ import random
 import secrets
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError, NotAllowedError
@@ -73,12 +74,16 @@ class DrawnPlacement(Placement):
     """
 
     def __init__(self, partition: Partition, sealing: Sealing) -> None:
-        from scipy.cluster.hierarchy import DisjointSet
-
         super().__init__(partition)
         self.sealing = sealing
-        # It holds the keys of open matters, and for each partition a tuple that no key equals.
-        self._groups = DisjointSet([(each.value,) for each in Partition])
+        self._joined: set[Hashable] = set()
+
+    @cached_property
+    def _groups(self) -> Any:
+        """It holds the keys of open matters, and for each partition a tuple that no key equals."""
+        from scipy.cluster.hierarchy import DisjointSet  # slow to load, and most draws join nothing
+
+        return DisjointSet([(each.value,) for each in Partition])
 
     def new_matter(self, project_id: int, kind: str) -> Matter:
         sealed = {"partition": Partition.SEALED.value, "sealing_id": self.sealing.pk}
@@ -99,7 +104,7 @@ class DrawnPlacement(Placement):
         placed: dict[str, list[str]] = {each.value: [] for each in Partition}
         groups: dict[Hashable, list[str]] = {}
         for key in keys:
-            if key not in self._groups:  # it depends on nothing
+            if key not in self._joined:  # it depends on nothing
                 groups[key] = [key]
             elif settled := self._settled_in(key):
                 placed[settled].append(key)
@@ -126,6 +131,7 @@ class DrawnPlacement(Placement):
     def _node(self, matter: Matter) -> Hashable:
         is_open = matter.sealing_id == self.sealing.pk
         self._groups.add(node := matter.key if is_open else (matter.partition,))
+        self._joined.add(node)
         return node
 
     def _settled_in(self, node: Hashable) -> str | None:

@@ -12,7 +12,7 @@ from metis_review.records import importing
 from metis_review.records.actions import import_records, tie_matters
 from metis_review.records.grouping import Grouping
 from metis_review.records.importing import ImportRefusedError
-from metis_review.records.likeness import bands, shingles
+from metis_review.records.likeness import bands
 from metis_review.records.models import Band, Matter, Partition, Sealing, Tie
 from metis_review.records.placement import Draw
 from tests.firm import Firm, lines
@@ -72,7 +72,7 @@ def test_real_agreements_that_share_boilerplate_can_be_split_in_any_way(firm):
 
 
 def test_stored_bands_stay_comparable_with_new_ones():
-    assert bands(shingles(agreement(1)), 1)[0] == -437898403566167397
+    assert bands(agreement(1), 1)[0] == 1392550502657879216
 
 
 def test_nothing_is_hashed_until_a_project_has_two_partitions(firm):

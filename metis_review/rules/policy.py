@@ -19,7 +19,25 @@ def _priced(line: str) -> str:
     return line
 
 
+def _address(line: str) -> str:
+    if not re.fullmatch(r"https?://\S+", line):
+        raise ValueError(f"“{line}” is not a whole address, such as https://api.anthropic.com.")
+    return line
+
+
+def _variable_and_address(line: str) -> str:
+    """The line is not quoted, as it may be a key. Auditors read the policy, for good."""
+    if not re.fullmatch(r"[A-Z][A-Z0-9_]*_API_KEY +https?://\S+", line):
+        raise ValueError(
+            "Never put a key itself here. Give the name of the variable that holds it on the "
+            "server, which ends in _API_KEY, then a space and the provider's address."
+        )
+    return line
+
+
 PricedModel = Annotated[str, pydantic.AfterValidator(_priced)]
+Address = Annotated[str, pydantic.AfterValidator(_address)]
+KeyUse = Annotated[str, pydantic.AfterValidator(_variable_and_address)]
 
 
 class Policy(pydantic.BaseModel):
@@ -131,7 +149,7 @@ class Policy(pydantic.BaseModel):
         description="One a line: name | severity | adjacent tags | what the agent did. "
         "The Failure tags tab edits them one at a time.",
     )
-    allowed_destinations: tuple[str, ...] = Field(
+    allowed_destinations: tuple[Address, ...] = Field(
         default=(),
         title="Addresses that records may be sent to",
         description="One a line, such as https://api.anthropic.com. A candidate or judge "
@@ -146,7 +164,7 @@ class Policy(pydantic.BaseModel):
     rewording_budget: float = Field(
         default=1, ge=0, le=1000, title="US dollars that rewording may cost for one family"
     )
-    allowed_keys: tuple[str, ...] = Field(
+    allowed_keys: tuple[KeyUse, ...] = Field(
         default=("ANTHROPIC_API_KEY https://api.anthropic.com",),
         title="Keys that a new candidate or judge may use",
         description="One a line: the variable that holds the key on the server, a space, "
@@ -154,7 +172,7 @@ class Policy(pydantic.BaseModel):
     )
     model_prices: tuple[PricedModel, ...] = Field(
         default=("claude-sonnet-5-6 3 15",),
-        title="Models that a new candidate or judge may use, and their prices",
+        title="Models that they may use, and their prices",
         description="One a line: the model's name, then US dollars for a million tokens read and "
         "for a million written. Budgets rest on these, so check them with your provider.",
     )

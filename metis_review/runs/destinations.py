@@ -39,8 +39,8 @@ def check_destination(actor: Actor, destination: str | None) -> None:
 
 def allowed_keys(actor: Actor) -> list[tuple[str, str]]:
     """Each variable with an address that its key may be sent to."""
-    lines = (line.split() for line in actor.policy.allowed_keys)
-    return [(words[0], words[1].rstrip("/")) for words in lines if len(words) == 2]
+    lines = map(str.split, actor.policy.allowed_keys)
+    return [(variable, address.rstrip("/")) for variable, address in lines]
 
 
 def prices(actor: Actor) -> dict[str, Price]:

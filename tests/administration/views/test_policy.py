@@ -1,3 +1,5 @@
+import pytest
+
 from metis_review.administration.policy_form import PROVIDERS, STEERING
 from metis_review.rules.policy import Policy
 from metis_review.runs.actions.registering import register
@@ -51,3 +53,21 @@ def test_each_setting_but_the_tags_is_in_one_section():
     shown = [name for names in (STEERING | PROVIDERS).values() for name in names]
 
     assert sorted([*shown, "failure_tags"]) == sorted(Policy.model_fields)
+
+
+@pytest.mark.parametrize(
+    ("setting", "typed"),
+    [
+        ("allowed_destinations", "api.anthropic.com"),
+        ("allowed_keys", "sk-made-up-0123"),
+        ("allowed_keys", "sk-made-up-0123 https://api.anthropic.com"),
+    ],
+)
+def test_half_an_address_or_a_pasted_key_is_never_saved(firm, setting, typed):
+    admin, before = firm.client("admin"), firm.operator.policy
+
+    form = policy_form(admin, firm, "providers") | {setting: typed}
+    page = admin.post(firm.url("providers"), form)
+
+    assert list(page.context["form"].errors) == [setting]
+    assert firm.operator.policy == before

@@ -68,7 +68,9 @@ class VoidForm(EndForm):
 
 
 class AnswersForm(Form):
-    version = forms.TypedChoiceField(label="Whose answers", coerce=int)
+    version = forms.TypedChoiceField(
+        label="Whose answers", coerce=int, help_text="Once imported, they cannot be replaced."
+    )
     file = forms.FileField(label="File of answers", help_text=ANY_FILE)
 
 

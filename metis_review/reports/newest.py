@@ -49,7 +49,7 @@ def newest(actor: Actor) -> Newest | None:
 
 def _new_questions(actor: Actor, candidate: Candidate) -> int:
     """Not those that were waiting before it gave its first answer."""
-    began = Attempt.objects.filter(candidate=candidate).earliest("id").created_at
+    began = Attempt.objects.filter(candidate=candidate).only("created_at").earliest("id").created_at
     doubted = Signal.objects.filter(
         attempt__candidate=candidate,
         attempt__record=OuterRef("record"),

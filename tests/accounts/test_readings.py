@@ -80,3 +80,11 @@ def test_a_line_cannot_be_removed(firm):
 
     with pytest.raises(DatabaseError, match="insert-only"):
         Reading.objects.all().delete()
+
+
+def test_the_figures_on_home_are_no_reading_of_any_record(firm):
+    firm.ask("a")
+
+    assert "agent" in firm.client("developer").get(firm.url("newest")).text
+
+    assert not Reading.objects.filter(user_id=firm.member("developer").user_id).exists()

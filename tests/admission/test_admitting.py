@@ -270,3 +270,12 @@ def test_a_file_of_labels_may_cover_more_than_the_batch_but_must_touch_it(firm):
     label_sealed(firm, batch, cases([*records("s", MATTERS), *records("elsewhere", 2)]))
 
     assert progress(batch.labelling).settled == 2 * 5
+
+
+@pytest.mark.usefixtures("planned")
+def test_a_batchs_page_that_is_left_open_is_drawn_afresh_once_it_is_scored(firm):
+    url = firm.url("sealed_batch", admit(firm).batch.pk)
+
+    polled = firm.client("custodian").get(url, headers={"HX-Request": "true"})
+
+    assert polled["HX-Redirect"] == url

@@ -108,12 +108,14 @@ def test_a_repaired_candidate_goes_from_plan_to_manifest_and_an_audit_revokes_it
     press(custodian, "Attest, and draw the batch")
     custodian.get_by_label(firm.username("paralegal")).check()
     press(custodian, "Save the reviewers")
+    expect(custodian.locator("main p.serif .badge")).to_have_text("pass")
     press(custodian, "Commit the batch")
     with custodian.expect_download() as export:
         press(custodian, "Export the sealed records")
     sealed = list(map(json.loads, export.value.path().read_text().splitlines()))
     assert_accessible(custodian)
     for answers in (cases(sealed), cases(sealed, lambda _, field: field == FIELD)):
+        custodian.get_by_label("Whose answers").select_option(index=1)
         upload(custodian, "File of answers", answers)
         press(custodian, "Import the answers")
     custodian.get_by_text("Import people's labels instead").click()

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
@@ -9,8 +10,9 @@ from metis_review.admission import forms, pool, queries
 from metis_review.admission.access import access_admission, access_batch
 from metis_review.admission.actions import admitting, batching
 from metis_review.admission.forms import accepted
+from metis_review.admission.models import Nomination
 from metis_review.audits.queries import count_stranded, progress
-from metis_review.pages.gate import page, url_for
+from metis_review.pages.gate import go_to, is_htmx, page, url_for
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Run
@@ -27,17 +29,21 @@ def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
         "stranded": 0 if work.closed else count_stranded(actor, work),
         "assign": _assign_form(actor, initial={"user_ids": work.reviewers}),
         "commit": _commit_form(actor),
+        "nominations": _waiting(actor),
         "labels": forms.LabelsForm(auto_id="labels_%s"),
         "reserves": queries.reserves(actor),
     }
     if admission := queries.admissions(actor).filter(batch=batch).first():
+        stage = queries.stage_of(admission)
+        if is_htmx(request) and stage != queries.Stage.UNDER_WAY:  # other things can now be done
+            return go_to(request, request.path)
         del context["assign"].fields["ask_now"]  # the plan has since said which cases are asked
         awaited = queries.answers_awaited(admission)
         answers = forms.AnswersForm()
-        answers.offer("version", [(version.pk, version.name) for version, _ in awaited])
+        answers.offer("version", [("", "Choose…"), *((each.pk, each.name) for each, _ in awaited)])
         context |= {
             "admission": admission,
-            "stage": queries.stage_of(admission),
+            "stage": stage,
             "runs": Run.objects.filter(pk__in=admission.run_ids).defer("cases").order_by("id"),
             "awaited": awaited,
             "answers": answers,
@@ -112,17 +118,19 @@ def back_to(request: HttpRequest, actor: Actor, batch_id: int, message: str) -> 
 
 def _assign_form(actor: Actor, data: QueryDict | None = None, **options: Any) -> forms.AssignForm:
     form = forms.AssignForm(data, **options)
-    form.offer(
-        "user_ids", [(m.user_id, m.user.username) for m in batching.eligible_reviewers(actor)]
-    )
+    members = batching.eligible_reviewers(actor)
+    form.offer("user_ids", [(m.user_id, f"{m.user} ({', '.join(m.roles)})") for m in members])
     return form
 
 
 def _commit_form(actor: Actor, data: QueryDict | None = None) -> forms.CommitForm:
     form = forms.CommitForm(data)
-    waiting = queries.nominations(actor).filter(plan=queries.plan_in_force(actor))
-    form.offer("nomination", [(each.pk, each.candidate.name) for each in waiting])
+    form.offer("nomination", [(each.pk, each.candidate.name) for each in _waiting(actor)])
     return form
+
+
+def _waiting(actor: Actor) -> QuerySet[Nomination]:
+    return queries.nominations(actor).filter(plan=queries.plan_in_force(actor))
 
 
 def _void_form(actor: Actor, data: QueryDict | None = None) -> forms.VoidForm:

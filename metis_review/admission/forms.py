@@ -1,10 +1,7 @@
-from typing import Any
-
 from django import forms
 
 from metis_review.admission.queries import BATCH_STATES
 from metis_review.admission.terms import MOST_MATTERS
-from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
 
 ANY_FILE = (
@@ -78,11 +75,3 @@ class LabelsForm(Form):
     file = forms.FileField(label="File of labels", help_text=ANY_FILE)
     source = forms.CharField(label="Who made them?", max_length=500)
     blind = forms.BooleanField(label="People made them, without sight of any machine's answer")
-
-
-def accepted(form: Form) -> dict[str, Any]:
-    """For a small form that shares its page: a mistake is told in a message."""
-    if not form.is_valid():
-        problems = (f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items())
-        raise BadInputError(" ".join(problems))
-    return form.cleaned_data

@@ -1,4 +1,4 @@
-"""What is asked before files are sent, and once they have been looked at."""
+"""What is asked once the files have been looked at."""
 
 from typing import Any
 
@@ -9,53 +9,14 @@ from metis_review.formats.previews import Preview, guess_columns
 from metis_review.gold.models import MadeBy
 from metis_review.intake.models import Upload
 from metis_review.intake.other_tools import ResultsForm
-from metis_review.pages.forms import Form, prose
+from metis_review.pages.forms import Form
 from metis_review.records.grouping import AS_GIVEN, EACH_RECORD, TIME_BLOCKS
-from metis_review.records.models import Matter, Partition
-from metis_review.records.placement import Draw
+from metis_review.records.models import Matter
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
 
-USUAL_SHARE = 20
 COLUMN = "column:"
-
-
-class DestinationForm(Form):
-    partition = forms.TypedChoiceField(
-        label="What are they for?",
-        coerce=Partition,
-        widget=forms.RadioSelect,
-        initial=Partition.DEVELOPMENT,
-        choices=[
-            (Partition.DEVELOPMENT, "Testing and improving the agent (development)"),
-            (Partition.PRODUCTION, "Auditing its live work (production)"),
-        ],
-    )
-    percent = forms.IntegerField(
-        label="Per cent of the new matters to seal",
-        min_value=0,
-        max_value=100,
-        help_text="Drawn at random, and kept from everyone for the final test of a release. "
-        "This is the only chance: a matter that anyone could open cannot be sealed later.",
-    )
-    attestation = prose(
-        "Who has seen these matters before?",
-        rows=2,
-        required=False,
-        help_text="Kept with the draw. For example: “Our reviewers, but no developer.”",
-    )
-
-    def __init__(self, data: Any, actor: Actor) -> None:
-        percent = round(100 * actor.policy.sealed_share) or USUAL_SHARE
-        super().__init__(data, initial={"percent": percent})
-        if not actor.may(Action.SEAL):
-            del self.fields["percent"], self.fields["attestation"]
-
-    def destination(self) -> tuple[Partition, Draw | None]:
-        given = self.cleaned_data
-        share = given.get("percent", 0) / 100
-        return given["partition"], Draw.of(share, None, given["attestation"]) if share else None
 
 
 class ImportForm(Form):

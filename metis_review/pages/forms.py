@@ -31,6 +31,13 @@ class Form(forms.Form):
         assert isinstance(field, forms.ChoiceField)
         field.choices = choices
 
+    def accepted(self) -> dict[str, Any]:
+        """For a small form that shares its page: a mistake is told in a message."""
+        if not self.is_valid():
+            problems = (f"{field.label}: {error}" for field in self for error in field.errors)
+            raise BadInputError(" ".join([*problems, *map(str, self.non_field_errors())]))
+        return self.cleaned_data
+
 
 @contextmanager
 def errors_on(form: forms.BaseForm) -> Iterator[None]:

@@ -9,7 +9,6 @@ from metis_review.accounts.actor import Actor
 from metis_review.admission import forms, pool, queries
 from metis_review.admission.access import access_admission, access_batch
 from metis_review.admission.actions import admitting, batching
-from metis_review.admission.forms import accepted
 from metis_review.admission.models import Nomination
 from metis_review.audits.queries import count_stranded, progress
 from metis_review.pages.gate import go_to, is_htmx, page, url_for
@@ -58,14 +57,14 @@ def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 
 @page(Action.SEAL, methods=("POST",))
 def assign(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
-    given = accepted(_assign_form(actor, request.POST))
+    given = _assign_form(actor, request.POST).accepted()
     batching.assign(actor, access_batch(actor, batch_id), **given)
     return back_to(request, actor, batch_id, "The reviewers are saved.")
 
 
 @page(Action.SEAL, methods=("POST",))
 def commit(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
-    chosen = accepted(_commit_form(actor, request.POST))["nomination"]
+    chosen = _commit_form(actor, request.POST).accepted()["nomination"]
     admitting.commit(
         actor, access_batch(actor, batch_id), queries.nominations(actor).get(pk=chosen)
     )
@@ -74,7 +73,7 @@ def commit(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 
 @page(Action.SEAL, methods=("POST",))
 def resume(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
-    given = accepted(forms.ResumeForm(request.POST))
+    given = forms.ResumeForm(request.POST).accepted()
     admitting.resume(actor, access_admission(actor, batch_id), **given)
     return back_to(request, actor, batch_id, "The run goes on.")
 
@@ -87,14 +86,14 @@ def close(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 
 @page(Action.SEAL, methods=("POST",))
 def abandon(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
-    given = accepted(forms.EndForm(request.POST))
+    given = forms.EndForm(request.POST).accepted()
     admitting.abandon(actor, access_admission(actor, batch_id), **given)
     return back_to(request, actor, batch_id, "Abandoned. Neither batch nor budget is refunded.")
 
 
 @page(Action.SEAL, methods=("POST",))
 def void(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
-    given = accepted(_void_form(actor, request.POST))
+    given = _void_form(actor, request.POST).accepted()
     admitting.void(actor, access_admission(actor, batch_id), given["reason"], given["affected"])
     return back_to(request, actor, batch_id, "The comparison is void.")
 

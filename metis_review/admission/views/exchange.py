@@ -34,7 +34,7 @@ def answers(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
     versions = {version.pk: version for version in admission.versions}
     form = forms.AnswersForm(request.POST, request.FILES)
     form.offer("version", [(pk, version.name) for pk, version in versions.items()])
-    given = forms.accepted(form)
+    given = form.accepted()
     with _lines_in(actor, given["file"], OutputLine) as lines:
         report = exchanging.import_answers(actor, admission, versions[given["version"]], lines)
     said = f"{report.added:,} answers added, {report.unchanged:,} already here."
@@ -44,7 +44,7 @@ def answers(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
 @page(Action.SEAL, methods=("POST",))
 def labels(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
     batch = access_batch(actor, batch_id)
-    given = forms.accepted(forms.LabelsForm(request.POST, request.FILES))
+    given = forms.LabelsForm(request.POST, request.FILES).accepted()
     with _lines_in(actor, given["file"], LabelLine) as lines:
         report = exchanging.import_labels(actor, batch, lines, given["source"])
     said = f"{report.added:,} labels added, {report.unchanged:,} already here."

@@ -10,7 +10,8 @@ from metis_review.formats import limits
 from metis_review.formats.kinds import STREAMED
 from metis_review.intake import access, actions
 from metis_review.intake.access import UPLOADING, access_upload
-from metis_review.intake.forms import FORMS, DestinationForm
+from metis_review.intake.destination import DestinationForm
+from metis_review.intake.forms import FORMS
 from metis_review.intake.models import Upload
 from metis_review.intake.progress import progress_of
 from metis_review.pages.forms import Form, errors_on
@@ -46,8 +47,10 @@ def new(request: HttpRequest, actor: Actor, kind: str) -> HttpResponse:
     if sent is None:
         context = {"form": form, "kind": kind, "limits": LIMITS, "guided": _guided(actor, kind)}
         return render(request, "intake/new.html", context)
-    if not form.is_valid():
-        return _problem(" ".join(f"{one.label}: {error}" for one in form for error in one.errors))
+    try:
+        form.accepted()
+    except BadInputError as error:
+        return _problem(str(error))
     destination = form.destination() if isinstance(form, DestinationForm) else ()
     begun = actions.begin(actor, Upload.Kind(kind), *destination)
     return JsonResponse({"files": url_for(actor, "upload_files", begun.pk)})

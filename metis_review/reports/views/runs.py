@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from django.db.models import Q
@@ -9,7 +8,6 @@ from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from metis_review.accounts.actor import Actor
-from metis_review.errors import BadInputError
 from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -138,9 +136,6 @@ def cancel(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
 
 @page(Action.RUN, methods=("POST",))
 def resume(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
-    form = BudgetForm(request.POST)
-    if not form.is_valid():
-        raise BadInputError(f"The budget was not changed. {form.errors['budget'][0]}")
-    budget: Decimal | None = form.cleaned_data["budget"]
+    budget = BudgetForm(request.POST).accepted()["budget"]
     running.resume_run(actor, access_run(actor, run_id), budget)
     return redirect(url_for(actor, "run", run_id))

@@ -17,7 +17,6 @@ from benchmarks.installation import METIS, metis, temporary_installation
 from benchmarks.reviewer import signed_in
 from metis_review.home import Home
 
-SPLIT_RECORDS = 5_000
 VISITS = 30
 
 
@@ -84,7 +83,7 @@ def main(count):
     client = signed_in(Home.current().url, "custodian")
     for page in ("matters/", "matters/?q=r99", "matters/?partition=production", "import/"):
         time_page(f"  {page}", client, f"/p/plain/{page}")
-    time_records("split", min(count, SPLIT_RECORDS), "--seal", "0.2")
+    time_records("split", count, "--seal", "0.2")
 
 
 if __name__ == "__main__":

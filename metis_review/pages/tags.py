@@ -57,7 +57,7 @@ def points(change: float) -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "–"
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    return f"${amount:.4f}".removesuffix("00") if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 @register.filter

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import Project
 from metis_review.audits.models import Audit, Frame
-from metis_review.records.models import Partition, Record
+from metis_review.records.models import Matter, Partition, Record
 from metis_review.records.queries import project_records
 from metis_review.stats import drawing
 
@@ -24,11 +23,6 @@ MOST_IN_A_MATTER, MOST_IN_ALL_MATTERS = 500, 10_000
 class Draw(NamedTuple):
     frame: Frame  # not saved yet
     cases: list[dict[str, Any]]
-
-
-def production(project: Project) -> QuerySet[Record]:
-    records = project_records(Actor.system(project))
-    return records.filter(matter__partition=Partition.PRODUCTION)
 
 
 def draw(audit: Audit) -> Draw:
@@ -90,8 +84,12 @@ def _frame(
 
 
 def _records(audit: Audit) -> QuerySet[Record]:
-    records = production(audit.project)
-    return records.filter(pk__gt=audit.after_record_id, pk__lte=audit.last_record_id)
+    """Not a join: just after an import, PostgreSQL would pair every record with every matter."""
+    partition = Matter.objects.filter(pk=OuterRef("matter")).values("partition")
+    records = project_records(Actor.system(audit.project)).alias(partition=Subquery(partition))
+    return records.filter(
+        partition=Partition.PRODUCTION, pk__gt=audit.after_record_id, pk__lte=audit.last_record_id
+    )
 
 
 def _cases(audit: Audit, records: QuerySet[Record]) -> Iterator[tuple[str, dict[str, Any]]]:

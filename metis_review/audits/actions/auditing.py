@@ -13,6 +13,8 @@ from metis_review.audits.results import describe
 from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
+from metis_review.records.models import Partition
+from metis_review.records.queries import project_records
 from metis_review.reviews.access import answers_closed
 from metis_review.reviews.actions.judging import look
 from metis_review.reviews.models import Embargo
@@ -50,7 +52,9 @@ def start_audit(
     if earlier.filter(result=None).exists():
         raise BadInputError(f"An audit of “{candidate.name}” is under way. Finish or close it.")
     after = earlier.aggregate(last=Max("last_record_id", default=0))["last"] if only_new else 0
-    last = frames.production(actor.project).filter(pk__gt=after).order_by("-id").only("id").first()
+    records = project_records(Actor.system(actor.project))
+    live = records.filter(matter__partition=Partition.PRODUCTION)
+    last = live.filter(pk__gt=after).order_by("-id").only("id").first()
     if last is None:
         raise BadInputError(
             f"There are no {'new ' if after else ''}production records to draw from. "

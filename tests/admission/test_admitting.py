@@ -8,6 +8,7 @@ from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.formats.lines import OutputLine
 from metis_review.gold.queries import valid_gold
 from metis_review.ledger.verification import verify
+from metis_review.records.models import Partition
 from metis_review.reports import team
 from metis_review.reports.holds import holds
 from metis_review.reviews.queries import minutes_left, week_start
@@ -201,6 +202,15 @@ def test_labels_made_under_a_rule_that_has_changed_are_asked_again_at_commitment
     admitting.commit(firm.actor("custodian"), batch, nominate(firm))
 
     assert progress(batch.labelling).open == MATTERS
+
+
+@pytest.mark.usefixtures("planned")
+def test_the_count_of_drawn_questions_says_when_it_stopped_counting(firm):
+    more = records("m", 40)
+    firm.add_records(*more, partition=Partition.SEALED)
+    assign(firm, form_batch(firm, MATTERS + len(more)), "paralegal", ask_now=True)
+
+    assert "100+ left" in firm.client("paralegal").get(firm.url("drawn")).text
 
 
 def test_a_spent_batch_retires_into_gold_and_never_returns_to_the_pool(firm):

@@ -1,5 +1,6 @@
 """The commands' time and memory, and what a busy worker does to everyone else."""
 
+import time
 from collections.abc import Iterator
 
 from benchmarks import corpus, growth, projects
@@ -42,9 +43,18 @@ def on_a_new_project(slug, size) -> Iterator[tuple[str, Usage]]:
 
 def seconds_to_act_on_a_rating(turn):
     """Until the worker has raised its signal, and the controller has nothing left to do."""
+    from metis_review.accounts.models import Project
+    from metis_review.escalations.actions.waking import wake
+    from metis_review.work.queries import outstanding
+
+    project_id = Project.objects.get(slug=SLUG).pk
+    owed = outstanding(project_id).filter(kind__in=["examine", "escalate"])
     rating = {"record": f"r{turn}", "field": "f2", "verdict": "reject"}
     projects.load(SLUG, "ratings", [rating], "--candidate", "other", "--judge", "judge")
-    return clock.seconds(project.wait)
+    began = time.perf_counter()
+    while owed.exists() or wake(project_id) or owed.exists():
+        time.sleep(0.05)
+    return time.perf_counter() - began
 
 
 def worker_megabytes():

@@ -1,6 +1,6 @@
 """What every import shares: batches, a report, and all or nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +12,7 @@ from metis_review.database import locks
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import L, Lines, RecordLine, Rejection
 from metis_review.rubrics.queries import current_rubric
-from metis_review.work.actions import owe_many
+from metis_review.work.actions import BULK, owe_many
 
 BATCH_LINES = 1000
 BATCH_CHARACTERS = 20_000_000
@@ -81,11 +81,11 @@ def import_in_batches(
     return report
 
 
-def owe_examination(actor: Actor, record_ids: Iterable[int]) -> None:
+def owe_examination(actor: Actor, record_ids: Collection[int]) -> None:
     """Something new is known about these records' cases, so the worker looks at them again."""
     size = max(1, CASES_PER_JOB // len(current_rubric(actor).rubric.fields))
     jobs = ({"record_ids": some} for some in chunked(sorted(record_ids), size))
-    owe_many(actor.project_id, "examine", jobs)
+    owe_many(actor.project_id, "examine", jobs, background=len(record_ids) > BULK)
 
 
 def _size(item: tuple[str, Any]) -> int:

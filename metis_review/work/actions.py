@@ -9,6 +9,7 @@ from metis_review.work.queries import failed
 from metis_review.work.queues import enqueue_on_commit
 
 Id = int | list[int]
+BULK = 500  # work on more records or cases than this goes to the background, so that none starves
 
 
 def owe(project_id: int, kind: str, *, background: bool = False, **ids: Id) -> None:

@@ -33,5 +33,5 @@ def _owe_passes(projects: QuerySet[Project]) -> bool:
     owed = OwedWork.objects.filter(project_id=OuterRef("pk"), kind=WORK)
     waiting = list(projects.exclude(Exists(owed)).values_list("pk", flat=True))
     for project_id in waiting:
-        owe(project_id, WORK, background=True)
+        owe(project_id, WORK)
     return bool(waiting)

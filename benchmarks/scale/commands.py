@@ -69,4 +69,4 @@ def abandon(slug):
         if not database.execute(cancel, [slug]).rowcount:
             raise RuntimeError("The run ended too soon to keep the worker busy.")
         while database.execute(f"DELETE FROM work_owedwork WHERE {its}", [slug]).rowcount:
-            project.wait()
+            time.sleep(1)  # a job in hand may owe another

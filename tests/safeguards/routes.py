@@ -30,7 +30,13 @@ MODELS = {
     "member_id": "accounts.Membership",
 }
 VALUES = {"field": FIELD, "number": 1, "kind": "records", "name": "negation"}
-PATHS_TO_PROJECT = ("project", "member__project", "escalation__project", "labelling__project")
+PATHS_TO_PROJECT = (
+    "project",
+    "member__project",
+    "escalation__project",
+    "labelling__project",
+    "candidate__project",
+)
 
 
 @dataclass(frozen=True)

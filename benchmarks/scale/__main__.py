@@ -71,14 +71,16 @@ def _cell(ms):
 def measure(results, size, turn):
     clients = {name: signed_in(Home.current().url, name) for name in project.TEAM}
     reached = {name: pages.reached_by(client) for name, client in clients.items()}
-    project.wait()  # for the figures that those pages asked for
+    # Meanwhile the worker indexes the copies, and counts the figures that those pages asked for.
+    results.add_commands(size, commands.over_the_whole_project())
+    project.wait()
     results.add(size, "The reviewer's cycle", _cycle(f"calm-{size}"))
     project.wait()
     results.add_requests(size, "page", pages.timed(clients, reached))
     results.add_requests(size, "API route", api.timed(api.program_of(clients["developer"]), turn))
     results.add_requests(size, "form", forms.timed(clients, reached, turn))
     project.wait()
-    results.add_commands(size, commands.on_the_grown_project())
+    results.add_commands(size, commands.quick())
 
     results.add_commands(size, commands.on_a_new_project(busy := f"busy-{size}", size))
     results.add(size, "The cycle, during that run", _cycle(f"jostled-{size}"))
@@ -101,7 +103,6 @@ def main(sizes):
         project.make()
         for turn, size in enumerate(sizes, start=1):
             growth.multiply(SLUG, size // cases)
-            project.wait()
             measure(results, cases := size, turn)
     results.print(sizes)
     return 0 if results.slowest_ms <= SLOWEST_MS else 1

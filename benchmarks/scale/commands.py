@@ -14,10 +14,13 @@ from metis_review.home import Home
 REPEATS = 50  # so that even the smallest run outlasts what is timed beside it
 
 
-def on_the_grown_project() -> Iterator[tuple[str, Usage]]:
+def quick() -> Iterator[tuple[str, Usage]]:
+    for name in ("status", "escalations"):
+        yield f"`metis {name}`", usage_of(name, "--project", SLUG)
+
+
+def over_the_whole_project() -> Iterator[tuple[str, Usage]]:
     here = ("--project", SLUG)
-    yield "`metis status`", usage_of("status", *here)
-    yield "`metis escalations`", usage_of("escalations", *here)
     yield "`metis compare`", usage_of("compare", "other", "agent", *here)
     yield "`metis export gold`: a fifth of the cases", usage_of("export", "gold", *here)
     check = ("release", "check", "--candidate", "agent", *here)

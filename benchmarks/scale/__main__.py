@@ -76,11 +76,10 @@ def measure(results, size, turn):
     project.wait()
     results.add(size, "The reviewer's cycle", _cycle(f"calm-{size}"))
     project.wait()
-    results.add_requests(size, "page", pages.timed(clients, reached))
-    results.add_requests(size, "API route", api.timed(api.program_of(clients["developer"]), turn))
-    results.add_requests(size, "form", forms.timed(clients, reached, turn))
-    project.wait()
     results.add_commands(size, commands.quick())
+    results.add_requests(size, "API route", api.timed(api.program_of(clients["developer"]), turn))
+    results.add_requests(size, "page", pages.timed(clients, reached))
+    results.add_requests(size, "form", forms.timed(clients, reached, turn))
 
     results.add_commands(size, commands.on_a_new_project(busy := f"busy-{size}", size))
     results.add(size, "The cycle, during that run", _cycle(f"jostled-{size}"))
@@ -102,6 +101,7 @@ def main(sizes):
         load_django()
         project.make()
         for turn, size in enumerate(sizes, start=1):
+            project.wait()
             growth.multiply(SLUG, size // cases)
             measure(results, cases := size, turn)
     results.print(sizes)

@@ -37,7 +37,12 @@ class GoldVersion(Ruling):
     class Meta(Ruling.Meta):
         constraints = [
             *Ruling.Meta.constraints,
-            models.UniqueConstraint(fields=["record", "field", "number"], name="numbered_once"),
+            models.UniqueConstraint(
+                fields=["record", "field", "number"],
+                # So that valid gold is counted without being read.
+                include=["id", "project", "matter", "standing", "expires_on"],
+                name="numbered_once",
+            ),
             models.CheckConstraint(
                 condition=Q(number=1, supersedes__isnull=True)
                 | (Q(number__gt=1, supersedes__isnull=False) & ~Q(reason="")),

@@ -55,16 +55,15 @@ class Question(OnCase):
         constraints = [
             HiddenWhenSealed(),
             models.UniqueConstraint(
-                fields=["record", "field"], condition=Q(state="open"), name="one_open_per_case"
+                fields=["record", "field"],
+                include=["project", "matter"],  # so that they are counted without being read
+                condition=Q(state="open"),
+                name="one_open_per_case",
             ),
         ]
         indexes = [
             models.Index(fields=["record", "field"], name="questions_by_case"),
-            models.Index(
-                fields=["project", "state", "id"],
-                include=["matter", "record"],  # so that they are counted without being read
-                name="questions_by_state",
-            ),
+            models.Index(fields=["project", "state", "id"], name="questions_by_state"),
             models.Index(
                 fields=["project", "id"],
                 condition=Q(purpose="calibration"),

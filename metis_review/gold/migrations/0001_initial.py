@@ -416,7 +416,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="goldversion",
             constraint=models.UniqueConstraint(
-                fields=("record", "field", "number"), name="numbered_once"
+                fields=("record", "field", "number"),
+                include=("id", "project", "matter", "standing", "expires_on"),
+                name="numbered_once",
             ),
         ),
         migrations.AddConstraint(

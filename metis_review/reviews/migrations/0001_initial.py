@@ -649,11 +649,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="question",
-            index=models.Index(
-                fields=["project", "state", "id"],
-                include=("matter", "record"),
-                name="questions_by_state",
-            ),
+            index=models.Index(fields=["project", "state", "id"], name="questions_by_state"),
         ),
         migrations.AddIndex(
             model_name="question",
@@ -682,6 +678,7 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("state", "open")),
                 fields=("record", "field"),
+                include=("project", "matter"),
                 name="one_open_per_case",
             ),
         ),

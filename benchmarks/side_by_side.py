@@ -1,4 +1,4 @@
-"""The same work on Label Studio and on Metis Review, one after the other, with the ratios.
+"""The same work on Label Studio and on Metis Review, in turns, with the ratios.
 
 python -m venv VENV && VENV/bin/pip install 'label-studio==1.23.*' gunicorn httpx
 uv run python -m benchmarks.side_by_side VENV
@@ -6,9 +6,14 @@ uv run python -m benchmarks.side_by_side VENV
 It ends with status 1 if a required ratio does not hold.
 """
 
+import statistics
 import sys
+from collections import defaultdict
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
+
+from more_itertools import roundrobin
 
 from benchmarks.sides import label_studio, ours
 
@@ -39,8 +44,18 @@ ROWS = {
 LARGEST_FIRST_SCREEN = 300  # KB
 
 
+def in_turns(*sides):
+    """Each side's median figures. They take turns, as a shared machine's speed drifts."""
+    rounds = [defaultdict(list) for _ in sides]
+    for side, (name, value) in roundrobin(*(zip(repeat(n), each) for n, each in enumerate(sides))):
+        print(f"{side} {name}: {value:.2f}", file=sys.stderr)
+        rounds[side][name].append(value)
+    return [{name: statistics.median(each[name]) for name in each} for each in rounds]
+
+
 def main(venv):
-    mine, theirs = ours.measure(), label_studio.measure(venv)  # ours first: it fetches PostgreSQL
+    # Ours first: it fetches PostgreSQL.
+    mine, theirs = in_turns(ours.measure(), label_studio.measure(venv))
     print("| Work | Label Studio | Metis Review | Ratio | Required | Goal |\n" + "|---" * 6 + "|")
     held = mine["first_screen_kb"] < LARGEST_FIRST_SCREEN
     for name, row in ROWS.items():

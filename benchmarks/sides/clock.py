@@ -3,7 +3,6 @@
 import shutil
 import statistics
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,19 +10,14 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser import FLAGS
 
-CROWD_SECONDS = 15
+ROUNDS = 5
+CROWD_SECONDS = 4  # a round
 WARM_UP = 20  # cycles
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 DOWNLOADED = """() => ["navigation", "resource"]
     .flatMap(kind => performance.getEntriesByType(kind))
     .reduce((bytes, entry) => bytes + entry.transferSize, 0)"""
 SHOWN_AT = "words => document.body?.innerText.includes(words) && performance.now()"
-
-
-class Figures(dict):
-    def __setitem__(self, name, value):
-        print(f"{name}: {value:.2f}", file=sys.stderr)
-        super().__setitem__(name, value)
 
 
 def seconds(work):
@@ -40,10 +34,21 @@ def cycle_ms(cycle):
     return 1000 * median_seconds(cycle, times=100, warm_up=WARM_UP)
 
 
-def cycles_a_second(cycles):
+def cycle_rounds(name, cycle):
+    median_seconds(cycle, WARM_UP)
+    for _ in range(ROUNDS):
+        yield name, 1000 * median_seconds(cycle, times=30)
+
+
+def crowd_rounds(name, cycles):
     """Each of `cycles` is one person's, and they all work at once."""
     with ThreadPoolExecutor(len(cycles)) as pool:
         list(pool.map(lambda cycle: median_seconds(cycle, WARM_UP), cycles))
+    for _ in range(ROUNDS):
+        yield name, cycles_a_second(cycles)
+
+
+def cycles_a_second(cycles):
     began = time.perf_counter()
 
     def work(cycle):

@@ -15,7 +15,6 @@ def measure(venv):
     sys.path.append(str(SHARED.parent / "peers"))
     import label_studio_baseline as baseline
 
-    figures = clock.Figures()
     with baseline.label_studio(venv, Path(program(Home.current(), "postgres")).parent) as server:
         clients = [baseline.sign_up(server, f"reviewer{n}@example.org") for n in range(8)]
         client = clients[0]
@@ -27,22 +26,21 @@ def measure(venv):
             return lambda: client.get(path, params=params).raise_for_status()
 
         project, _ = baseline.load(server, client, 10_000)
-        figures["cycle_10000"] = clock.cycle_ms(cycle(client, project))
-        figures["eight"] = clock.cycles_a_second([cycle(each, project) for each in clients])
+        yield from clock.cycle_rounds("cycle_10000", cycle(client, project))
+        yield from clock.crowd_rounds("eight", [cycle(each, project) for each in clients])
         search = get("/api/tasks/", project=project, page_size=30, query=_query(baseline.NEEDLE))
-        figures["search"] = 1000 * clock.median_seconds(search, times=20)
-        figures["memory"] = clock.memory_mib(server.web_pid)
+        yield "search", 1000 * clock.median_seconds(search, times=20)
+        yield "memory", clock.memory_mib(server.web_pid)
         screen = clock.first_screen(client, f"/projects/{project}/data?labeling=1")
-        figures["first_screen"], figures["first_screen_kb"] = screen
+        yield from zip(("first_screen", "first_screen_kb"), screen, strict=True)
 
         answered, _ = baseline.load(server, client, 10_000, annotated=True)
         export = get(f"/api/projects/{answered}/export", exportType="JSON")
-        figures["export"] = clock.median_seconds(export, times=3)
+        yield "export", clock.median_seconds(export, times=3)
 
         project, imported = baseline.load(server, client, 100_000)
-        figures["import"] = imported["tasks_per_s"]
-        figures["cycle_100000"] = clock.cycle_ms(cycle(client, project))
-    return figures
+        yield "import", imported["tasks_per_s"]
+        yield from clock.cycle_rounds("cycle_100000", cycle(client, project))
 
 
 def _query(word):

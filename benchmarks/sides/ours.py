@@ -18,7 +18,6 @@ RECORDS_A_CALL = 4000
 
 def measure():
     os.environ["METIS_WEB_PROCESSES"] = "2"  # as many as theirs
-    figures = clock.Figures()
     with temporary_installation():
         url = Home.current().url
         projects.with_open_questions("small", 10_000)
@@ -28,26 +27,35 @@ def measure():
         growth.vacuum()
         client = clients[0]
 
-        figures["cycle_10000"] = clock.cycle_ms(Reviewer(client, "small").cycle)
-        figures["eight"] = clock.cycles_a_second([Reviewer(c, "small").cycle for c in clients])
+        cycle = Reviewer(client, "small").cycle
+        yield from _each_settled("small", clock.cycle_rounds("cycle_10000", cycle))
+        crowd = [Reviewer(each, "small").cycle for each in clients]
+        yield from _each_settled("small", clock.crowd_rounds("eight", crowd))
         search = _get(client, "/p/small/records/", corpus.NEEDLE.capitalize(), q=corpus.NEEDLE)
-        figures["search"] = 1000 * clock.median_seconds(search, times=20)
-        figures["memory"] = clock.memory_mib(int((Home.current().run / "web.pid").read_text()))
+        yield "search", 1000 * clock.median_seconds(search, times=20)
+        yield "memory", clock.memory_mib(int((Home.current().run / "web.pid").read_text()))
         screen = clock.first_screen(client, "/p/small/review/")
-        figures["first_screen"], figures["first_screen_kb"] = screen
+        yield from zip(("first_screen", "first_screen_kb"), screen, strict=True)
 
-        figures["export"] = _export(url)
-        figures["import"] = _import(url)
-        figures["indexing"] = clock.seconds(lambda: metis("wait", "--project", "imported"))
+        yield "export", _export(url)
+        rate = _import(url)
+        indexing = clock.seconds(lambda: metis("wait", "--project", "imported"))
+        yield "import", rate
 
         projects.with_open_questions("large", 1000)
         growth.multiply("large", 100)
         metis("wait", "--project", "large")
         projects.add_user("large", "newcomer", "paralegal")
-        figures["cycle_100000"] = clock.cycle_ms(
-            Reviewer(signed_in(url, "newcomer"), "large").cycle
-        )
-    return figures
+        cycle = Reviewer(signed_in(url, "newcomer"), "large").cycle
+        yield from _each_settled("large", clock.cycle_rounds("cycle_100000", cycle))
+        yield "indexing", indexing
+
+
+def _each_settled(slug, rounds):
+    """Our worker must not catch up during the other product's round."""
+    for figure in rounds:
+        metis("wait", "--project", slug)
+        yield figure
 
 
 def _get(client, path, expected, times=1, **params):

@@ -1,4 +1,5 @@
 import pytest
+from allauth.usersessions.models import UserSession
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
@@ -32,6 +33,15 @@ def test_the_first_accounts_address_works_once_and_cannot_be_left_out(db):
 
     assert Client().post(path, ACCOUNT | {"username": "second"}).status_code == 404
     assert (invitation_path(), User.objects.count()) == (None, 1)
+
+
+def test_the_first_accounts_session_is_listed_and_can_be_ended(db, client):
+    client.post(invitation_path(), ACCOUNT)
+    assert client.get("/new/").status_code == 200
+
+    UserSession.objects.get(user__username="founder").end()
+
+    assert client.get("/new/").url.startswith("/accounts/login/")
 
 
 def test_signing_in_to_an_empty_install_says_where_the_first_account_is_made(db):

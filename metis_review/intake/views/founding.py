@@ -1,7 +1,7 @@
 """The pages that come before there is a project."""
 
+from allauth.account.adapter import get_adapter
 from django import forms
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -70,7 +70,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
         user = User(username=given["username"], email=given["email"].lower())
         with errors_on(form):
             first.make_first_account(token, user, given["password"])
-            login(request, user)
+            get_adapter().login(request, user)
             return redirect("new_project")
     return render(request, "intake/first_account.html", {"form": form})
 

@@ -1,10 +1,12 @@
 """What a project holds, exactly, leaving out what is sealed or behind the reader's walls."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from redis import RedisError
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission.models import Retirement
@@ -44,11 +46,15 @@ def counts(actor: Actor, *, variants: bool = False) -> dict[str, int]:
 def _running_count(actor: Actor, rows: QuerySet[Any], sight: str) -> int:
     """These rows are only ever added, so those up to some id need be counted only once."""
     key, rows = f"count:{rows.model._meta.label}:{sight}", visible(actor, rows)
-    up_to, counted = cache.get(key, (0, 0))
+    try:
+        up_to, counted = cache.get(key, (0, 0))
+    except RedisError:
+        return rows.count()
     later = rows.model.objects.filter(project=actor.project, pk__gt=up_to).order_by("-id")
     if later[MOST_COUNTED_AGAIN:].exists() and (last := _last_without_gaps(actor, later)):
         up_to, counted = last, counted + rows.filter(pk__gt=up_to, pk__lte=last).count()
-        cache.set(key, (up_to, counted), KEPT_SECONDS)
+        with suppress(RedisError):
+            cache.set(key, (up_to, counted), KEPT_SECONDS)
     return int(counted + rows.filter(pk__gt=up_to).count())
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.cache import cache
 from django.utils import timezone
+from redis import RedisError
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Membership
@@ -88,7 +89,10 @@ def figures(actor: Actor, report: Report, *ids: int) -> Figures:
     if actor.remember("is small", lambda: _is_small(actor)):
         return Figures(COUNTERS[report](actor, *ids))
     job: dict[str, Any] = {"report": int(report), "ids": list(ids)}
-    counted: Counted | None = cache.get(_key(actor, **job))
+    try:
+        counted: Counted | None = cache.get(_key(actor, **job))
+    except RedisError:  # nor could the worker be asked
+        return Figures(ready=False, failed=True)
     if counted and counted.state == _state(actor):
         return Figures(counted.value)
     if counted and timezone.now() < counted.rests_until:

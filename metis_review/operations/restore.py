@@ -9,6 +9,7 @@ from zipfile import BadZipFile, ZipFile
 import pydantic
 from django.core.files import File
 from django.core.files.storage import default_storage
+from redis import RedisError
 
 from metis_review.accounts.models import Project
 from metis_review.durable import write_whole
@@ -18,6 +19,7 @@ from metis_review.manifests.key_store import KeyStore
 from metis_review.operations import tables
 from metis_review.operations.backup import CONTENTS, Contents
 from metis_review.operations.encryption import decrypted
+from metis_review.retention.traces import forget_cached
 
 
 def restore(file: Path, key_file: Path | None = None) -> Contents:
@@ -37,6 +39,7 @@ def restore(file: Path, key_file: Path | None = None) -> Contents:
             # Before the commit, so that a restore that is interrupted can be run again.
             _restore_files(archive, contents)
             _restore_keys(archive)
+    _forget_earlier_counts()
     return contents
 
 
@@ -77,6 +80,17 @@ def _require_same_schema(cursor: tables.Cursor, contents: Contents) -> None:
             f"This backup was made by Metis Review {contents.version}, whose tables differ from "
             "these. Restore it with that version, and upgrade afterwards."
         )
+
+
+def _forget_earlier_counts() -> None:
+    """Redis may have outlived the lost database, and counted rows that the backup lacks."""
+    try:
+        forget_cached()
+    except RedisError:
+        raise BadInputError(
+            "The backup is restored, but Redis could not be reached, and may hold old counts. "
+            "Start it empty, restart every web server and worker, then run: metis ledger verify"
+        ) from None
 
 
 def _restore_files(archive: ZipFile, contents: Contents) -> None:

@@ -3,7 +3,9 @@ import shutil
 import threading
 from contextlib import contextmanager
 
+from django.core.cache import cache
 from django.db import connections
+from redis import Redis
 
 from metis_review.administration.verifying import rotate_key
 from metis_review.home import Home
@@ -95,7 +97,9 @@ def test_a_backup_under_load_restores_the_moment_at_which_it_began(
         assert json.loads(metis(home, "doctor", "--json").stdout)["ok"]
 
 
-def test_an_encrypted_backup_restores_only_with_its_key(committed, firm, tmp_path, monkeypatch):
+def test_an_encrypted_backup_restores_only_with_its_key_and_old_counts_are_forgotten(
+    committed, firm, tmp_path, monkeypatch
+):
     firm.add_records("r1")
     here, file, key = Home.current(), tmp_path / "backup.age", tmp_path / "key"
     made = metis(here, "key", "for-backups", key, "--json")
@@ -104,8 +108,11 @@ def test_an_encrypted_backup_restores_only_with_its_key(committed, firm, tmp_pat
     assert json.loads(metis(here, "backup", file, "--json").stdout)["encrypted"]
 
     assert b"contents.json" not in file.read_bytes()
-    with running(tmp_path / "home") as home:
+    with running(tmp_path / "home") as home, Redis.from_url(home.redis_url) as redis:
+        redis.set(count := cache.make_key("count:runs.Signal:earlier"), 7)
         assert "Add --key" in metis(home, "restore", file).stderr
+        assert redis.exists(count)
         assert metis(home, "restore", file, "--key", key).returncode == 0
+        assert not redis.exists(count)
         exported = metis(home, "export", "records", "--project", firm.slug).stdout
     assert json.loads(exported)["text"] == firm.record("r1").text

@@ -32,6 +32,7 @@ ONLY_HERE = (
     "This server is set up for its own machine only, and this request came from another or "
     "through a proxy. Whoever runs it must set METIS_URL to its https address."
 )
+HOLDS_NUL = "The address holds a NUL character. Remove it."
 
 
 def protective_headers(respond: Respond) -> Respond:
@@ -51,6 +52,19 @@ def loopback_unless_named(respond: Respond) -> Respond:
         if settings.BEYOND_LOOPBACK or _is_from_this_machine(request):
             return respond(request)
         return render(request, "403.html", {"reason": ONLY_HERE}, status=403)
+
+    return middleware
+
+
+def no_nul_in_query(respond: Respond) -> Respond:
+    """PostgreSQL would refuse to look for one. The API says the same in JSON."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.META.get("QUERY_STRING") and not request.path.startswith("/api/"):
+            texts = (text for name, values in request.GET.lists() for text in (name, *values))
+            if any("\0" in text for text in texts):
+                return render(request, "400.html", {"reason": HOLDS_NUL}, status=400)
+        return respond(request)
 
     return middleware
 

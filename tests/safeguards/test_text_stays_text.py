@@ -152,6 +152,16 @@ def test_a_nul_in_any_control_or_address_gives_no_server_error(scene, everyone):
     assert not faults, "\n".join(faults)
 
 
+def test_a_nul_in_the_query_of_any_page_is_refused_by_name(scene, everyone):
+    urls = [*map(scene.url, PAGES), "/", "/accounts/login/", "/manual/concepts.md"]
+
+    for url in urls:
+        for query in ("candidate=%00", "a%00=1", "q=a%00b&q=plain"):
+            response = everyone[0].get(f"{url}?{query}")
+            assert (response.status_code, "NUL" in response.text) == (400, True), (url, query)
+    assert everyone[0].get("/manual/concepts.md?q=%2500").status_code == 200
+
+
 def every_text(line, text, **given):
     """A line of an import with the text in each column that takes any, and in one unknown."""
     columns = [name for name, field in line.model_fields.items() if field.annotation is str]

@@ -44,6 +44,7 @@ HEADLINES = {
     "wall.raised": "Person screened from a matter",
 }
 MACHINES = {ActorKind.OPERATOR.value: "the command line", ActorKind.SYSTEM.value: "the system"}
+NOUNS = {"inquiry": "escalation", "escalation": "failure"}  # as their own pages call them
 MOST_LISTED = 3
 NAMED: dict[str, type[Candidate | Judge]] = {"candidate": Candidate, "judge": Judge}
 
@@ -65,6 +66,11 @@ class Line:
 
 def headline(action: str) -> str:
     return HEADLINES.get(action) or action.replace(".", " ").replace("_", " ").capitalize()
+
+
+def nouns() -> dict[str, str]:
+    """What each kind of object is called."""
+    return {kind: str(m._meta.verbose_name) for kind, m in kinds_of_object().items()} | NOUNS
 
 
 def in_words(actor: Actor, entries: Sequence[Entry]) -> list[Line]:
@@ -89,12 +95,12 @@ def _names(actor: Actor, model: type[Candidate | Judge]) -> dict[int, str]:
 
 
 def _mentions(actor: Actor, entry: Entry, names: dict[str, dict[int, str]]) -> Iterator[Mention]:
-    kinds = actor.remember("kinds of object", kinds_of_object)
+    kinds = actor.remember("nouns", nouns)
 
     def link(kind: str, object_id: int) -> Mention:
         name = names.get(kind, {}).get(object_id)
         url = url_for(actor, "ledger", kind=kind, id=object_id)
-        return Mention(name or f"{kinds[kind]._meta.verbose_name} #{object_id}", url)
+        return Mention(name or f"{kinds[kind]} #{object_id}", url)
 
     subject = entry.subject_type.rpartition(".")[2]
     if subject in kinds and subject != "project":

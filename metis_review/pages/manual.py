@@ -1,5 +1,6 @@
 """The manual, for those who have only a browser. Its addresses are its files', so links hold."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,9 @@ GUIDES = {
     "administering": "For admins",
     "verifying": "For auditors",
 }
+# Nothing here draws Mermaid. Code is escaped, so it holds no "<".
+DIAGRAM = re.compile(r'<pre><code class="language-mermaid">[^<]*</code></pre>')
+FOLDED = r"<details><summary>The diagram, as text</summary>\g<0></details>"
 
 
 @login_required
@@ -63,4 +67,4 @@ def _typeset(path: Path) -> str:
     from mdit_py_plugins.anchors import anchors_plugin
 
     markdown = MarkdownIt("js-default").use(anchors_plugin, max_level=3)
-    return str(markdown.render(path.read_text("utf-8")))
+    return DIAGRAM.sub(FOLDED, markdown.render(path.read_text("utf-8")))

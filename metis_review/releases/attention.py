@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
 from metis_review.admission.models import Event, Nomination
+from metis_review.admission.staleness import outdated_fields
 from metis_review.audits import queries as audits
 from metis_review.audits.models import Labelling
 from metis_review.pages.gate import url_for
@@ -15,6 +16,8 @@ from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
 from metis_review.releases.models import Manifest, PlanDraft
 from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.rubrics.comparison import named
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Run
 
@@ -27,10 +30,8 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
     if in_use and in_use.candidate and in_use.is_revoked:
         what = f"The release of {in_use.candidate.name} is revoked, and it is still in use."
         yield "release revoked", what, "Roll it back.", Action.RELEASE, url_for(actor, "releases")
-    elif in_use and in_use.manifest and _is_void(in_use.manifest):
-        what = "A label defect voided the comparison on which the version in use was released."
-        url = url_for(actor, "release", in_use.manifest.nomination_id)
-        yield "release void", what, "Revoke it, or release a newer version.", Action.RELEASE, url
+    elif in_use and in_use.manifest:
+        yield from _undermined(actor, in_use.manifest)
     plan = waiting.plan if (waiting := _awaiting_a_batch(actor)) else None
     if plan and not admitted.error_budget(plan).attempts_left(plan.terms.alpha):
         what, remedy = (
@@ -42,9 +43,19 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
     yield from _unanswered(actor)
 
 
-def _is_void(manifest: Manifest) -> bool:
+def _undermined(actor: Actor, manifest: Manifest) -> Iterator[Blocked]:
     latest = manifest.nomination.admissions.latest("id")
-    return admitted.has_happened(latest, Event.Kind.VOIDED)
+    url = url_for(actor, "release", manifest.nomination_id)
+    if admitted.has_happened(latest, Event.Kind.VOIDED):
+        what = "A label defect voided the comparison on which the version in use was released."
+        yield "release void", what, "Revoke it, or release a newer version.", Action.RELEASE, url
+    elif outdated := outdated_fields(latest, current_rubric(actor).rubric):
+        what = (
+            f"The release of {manifest.nomination.candidate.name} is on hold: the rubric has "
+            f"changed on {named(outdated)} since its sealed batch was committed."
+        )
+        remedy = "Have the wording restored, or release a newer version on a fresh sealed batch."
+        yield "rubric changed", what, remedy, Action.RELEASE, url
 
 
 def _unlabelled(actor: Actor) -> Iterator[Blocked]:

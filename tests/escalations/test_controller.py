@@ -76,6 +76,8 @@ def test_a_judge_confirms_nothing_and_three_overruled_cases_end_it_as_an_invalid
         firm.work()
 
     assert inquiry(firm, "unclassified").stage == End.INVALID_TEST
+    page = firm.client("attorney").get(firm.url("escalation", inquiry(firm, "unclassified").pk))
+    assert "People or gold overruled the signal." in page.text
     assert not required(firm)
     assert firm.question(CLEAR[3]).state == "open"
 

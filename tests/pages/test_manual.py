@@ -1,6 +1,8 @@
 import re
 from urllib.parse import urljoin
 
+from bs4 import BeautifulSoup
+
 from metis_review.pages.manual import DOCS, GUIDES
 
 
@@ -19,6 +21,12 @@ def test_every_link_picture_and_anchor_in_the_manual_leads_somewhere(firm):
                 broken.append((address, link))
 
     assert broken == []
+
+
+def test_a_diagrams_source_is_folded_away(firm):
+    page = BeautifulSoup(firm.client("auditor").get("/manual/escalation.md").text, "lxml")
+
+    assert page.find(string=re.compile("stateDiagram")).find_parent("details", open=False)
 
 
 def test_each_roles_guide_has_a_picture():

@@ -140,6 +140,18 @@ def test_a_release_under_an_old_rubric_holds_and_names_a_step_that_can_be_taken(
     assert held.boundaries == []
 
 
+def test_home_lists_a_release_for_as_long_as_a_change_to_the_rubric_holds_it(firm):
+    release(firm)
+    attorney, said = firm.client("attorney"), "The release of new is on hold: the rubric has"
+
+    reword(firm, 1, instructions="Read it all.")
+    assert said in attorney.get(firm.url("home")).text
+
+    reword(firm, 2)
+    assert said not in attorney.get(firm.url("home")).text
+    assert results(firm) == ["pass"] * 5
+
+
 @pytest.mark.parametrize(("matters", "is_warned"), [(MATTERS, False), (MATTERS + 3, True)])
 def test_a_draft_that_needs_more_sealed_matters_than_there_are_says_so(firm, matters, is_warned):
     firm.add_records(*records("s", MATTERS), partition=Partition.SEALED)

@@ -58,3 +58,7 @@ def test_a_signal_that_commits_after_a_later_one_is_still_counted(committed):
     writer.join()
 
     assert (before, counts(firm.operator)["signals"]) == (2, 3)
+
+
+def test_home_says_that_its_counts_leave_out_variants(firm):
+    assert "These leave out variants" in firm.client("paralegal").get(firm.url("home")).text

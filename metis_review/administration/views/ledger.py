@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import usernames
 from metis_review.administration import verifying
-from metis_review.administration.entries import MACHINES, headline, in_words
+from metis_review.administration.entries import MACHINES, headline, in_words, nouns
 from metis_review.ledger import checkpoints, queries
 from metis_review.ledger.models import ActorKind, Entry
 from metis_review.pages.forms import Form, day, filters, on_days
@@ -35,13 +35,13 @@ class LedgerFilters(Form):
 
 @page(Action.READ_LEDGER)
 def ledger(request: HttpRequest, actor: Actor) -> HttpResponse:
-    kinds = {name: str(m._meta.verbose_name) for name, m in queries.kinds_of_object().items()}
+    kinds = nouns()
     actions = {each: headline(each) for each in queries.actions_used(actor.project_id)}
     form = LedgerFilters(request.GET)
     form.offer("action", [("", "Anything"), *sorted(actions.items(), key=lambda item: item[1])])
     people = [(ActorKind.PERSON.value, "Any person"), *usernames(actor.project).items()]
     form.offer("who", [("", "Anyone"), *people, *MACHINES.items()])
-    form.offer("kind", [("", "Everything"), *sorted(kinds.items())])
+    form.offer("kind", [("", "Everything"), *sorted(kinds.items(), key=lambda item: item[1])])
     chosen = filters(form)
     found = paged(request, _matching(actor, chosen).defer("covers"))
     context: dict[str, Any] = {"form": form, "page": found, "lines": in_words(actor, found.rows)}

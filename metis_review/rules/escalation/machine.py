@@ -55,7 +55,7 @@ ENDINGS = (
     Ending(
         (E0, E1),
         End.INVALID_TEST,
-        "people overruled the signal",
+        "people or gold overruled the signal",
         lambda s: s.dismissed and not s.changed,
     ),
     Ending(

@@ -1,3 +1,6 @@
+from tests.escalations import scene
+
+
 def test_an_auditor_is_led_to_verify_the_chain_and_sees_the_result(firm):
     auditor = firm.client("auditor")
     assert "Verify the ledger" in auditor.get(firm.url("home")).text
@@ -31,3 +34,13 @@ def test_the_ledger_narrows_to_what_people_did_and_calls_candidates_by_name(firm
 
     assert {line.who for line in lines} == {firm.username("paralegal")}
     assert "candidate agent" in auditor.get(firm.url("ledger", action="outputs.imported")).text
+
+
+def test_the_ledger_calls_an_escalation_what_its_own_page_does(firm):
+    number = scene.confirmed(firm).pk
+
+    page = firm.client("auditor").get(firm.url("ledger", kind="inquiry", id=number)).text
+
+    assert f"escalation #{number}" in page.partition("<tbody>")[2]
+    assert "inquiry #" not in page
+    assert ">inquiry<" not in page

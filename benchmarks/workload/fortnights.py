@@ -11,7 +11,8 @@ from benchmarks.workload.reviewers import WORKING_DAYS
 from benchmarks.workload.team import Team
 from benchmarks.workload.world import MISTAKEN_SHARE, World
 from metis_review.escalations.queries import inquiries_of
-from metis_review.reports.holds import holds, who_can
+from metis_review.reports.holds import holds
+from metis_review.reports.who_can import who_can
 from metis_review.reviews.queries import week_start
 from metis_review.rules.gates import Result, verdict
 

@@ -13,7 +13,7 @@ from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Matter, Partition, Wall, WallChange
-from metis_review.reports.holds import who_can
+from metis_review.reports.who_can import who_can
 from metis_review.rules.authority import Action
 
 

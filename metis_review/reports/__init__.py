@@ -1,1 +1,1 @@
-"""Reads that span apps: status, holds, scores and exports. Nothing here writes."""
+"""Reads that span apps: status, holds, scores and exports. Large ones go to the worker."""

@@ -176,7 +176,7 @@ def gold(actor: Actor, selection: Selection, window: Window) -> Rows:
         source="imported__source",
     )
     for row in rows.values():
-        field = fields.get(row["field"])  # gold outlasts a field that the rubric has dropped
+        field = fields.get(row["field"])  # None if it was added since this export began
         row["kind"] = field and field.kind
         row["abstention_acceptable"] = field and field.abstention in row["allowed"]
         row["imported"] = row["decision"] is None

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
@@ -17,12 +16,12 @@ from metis_review.records.access import visible
 from metis_review.records.models import Wall
 from metis_review.releases.attention import blocked
 from metis_review.reports.figures import Report, figures
+from metis_review.reports.team import overdue_questions
+from metis_review.reports.who_can import grants_today
 from metis_review.reviews.models import Lane, Slot
-from metis_review.reviews.queries import open_questions
-from metis_review.reviews.routing import team_grants
-from metis_review.reviews.stranded import Cause, Grants, Stranded, stranded
+from metis_review.reviews.stranded import Cause, Stranded, stranded
 from metis_review.rubrics.queries import current_rubric
-from metis_review.rules.authority import Action, grant_for
+from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs
 from metis_review.runs.models import Run
 from metis_review.work.queries import failed
@@ -49,11 +48,6 @@ def holds(actor: Actor) -> list[Hold]:
     """They give counts, never name a case, and leave out what lies behind the reader's walls."""
     finders = (_escalations, _no_reviewer, _waiting, _machines, _releases)
     return [hold for find in finders for hold in find(actor)]
-
-
-def who_can(actor: Actor, action: Action) -> list[str]:
-    grants = _team_grants(actor)
-    return [member.user.username for member, held in grants.items() if grant_for(held, action)]
 
 
 def describe(actor: Actor, group: Stranded) -> str:
@@ -96,7 +90,7 @@ def _stranded(actor: Actor) -> list[Stranded]:
     whole = figures(actor, Report.STRANDED, _team_id(actor))
     groups: list[Stranded] = whole.value or []
     if whole.as_of or not whole.ready:
-        groups = groups + stranded(actor, _team_grants(actor))
+        groups = groups + stranded(actor, grants_today(actor))
     fewest_first = sorted(groups, key=lambda group: group.questions)
     largest = {(each.cause, each.duty, each.field, each.severity): each for each in fewest_first}
     return [largest[kind] for kind in sorted(largest)]
@@ -104,13 +98,9 @@ def _stranded(actor: Actor) -> list[Stranded]:
 
 def _team_id(actor: Actor) -> int:
     """It changes with anything that an admin can do to lift that hold."""
-    people = [(each.pk, each.in_trial, held) for each, held in _team_grants(actor).items()]
+    people = [(each.pk, each.in_trial, held) for each, held in grants_today(actor).items()]
     walls = Wall.objects.filter(member__project=actor.project).order_by("id")
     return int(digest([people, list(walls.values_list("pk", flat=True))])[:12], 16)
-
-
-def _team_grants(actor: Actor) -> Grants:
-    return actor.remember("team grants", lambda: team_grants(actor))
 
 
 def _waiting(actor: Actor) -> Iterator[Hold]:
@@ -123,7 +113,7 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
             Action.SET_BOUNDARY,
             url_for(actor, "boundaries"),
         )
-    if count := open_questions(actor).filter(due_at__lt=timezone.now())[:MOST_COUNTED].count():
+    if count := overdue_questions(actor)[:MOST_COUNTED].count():
         yield Hold(
             "review overdue",
             f"The due date has passed on {_questions(count)}.",

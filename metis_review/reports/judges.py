@@ -21,7 +21,7 @@ from metis_review.stats.calibration import (
     of_verdicts,
 )
 from metis_review.stats.intervals import Rate
-from pipeline.tags import Severity, worst
+from pipeline.tags import Severity
 
 Given = dict[str, tuple[str, float | None]]  # by criterion: a verdict and a probability
 Marks = Counter[tuple[str, bool]]  # by verdict, and whether people found the answer wrong
@@ -95,7 +95,7 @@ def judge_figures(actor: Actor) -> JudgeFigures:
 
 class _Count:
     def __init__(self, actor: Actor) -> None:
-        self.actor, self.tags = actor, actor.policy.tags
+        self.actor = actor
         self.fields = {each.id: each for each in current_rubric(actor).rubric.fields}
         self.candidates = Candidate.objects.filter(project=actor.project).in_bulk()
         self.ratings: dict[tuple[int, int], _Ratings] = defaultdict(_Ratings)
@@ -154,9 +154,8 @@ class _Count:
         tags.update(gold.decision.tags if gold.decision else ())
         for tag in tags - {"unclassified"} or {"unclassified"}:
             ratings.by_tag[tag][verdict, True] += 1
-        severities = [self.tags[tag].severity for tag in tags if tag in self.tags]
-        severities += [Severity(gold.decision.severity)] if gold.decision else []
-        if worst(severities).rank >= Severity.HIGH.rank:
+        decided = Severity(gold.decision.severity) if gold.decision else Severity.LOW
+        if self.actor.policy.is_serious(tags) or decided.rank >= Severity.HIGH.rank:
             ratings.serious[verdict, True] += 1
 
     def _weigh(

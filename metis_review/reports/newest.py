@@ -36,8 +36,7 @@ def newest(actor: Actor) -> Newest | None:
     rubric = current_rubric(actor).rubric
     kinds = {field.id: field.kind for field in rubric.fields}
     by_kind: dict[str, Counter[str]] = {}
-    real_gold = valid_gold(actor).filter(record__synthetic=False)
-    for version, (now, *before) in scored(rubric, real_gold, *latest):
+    for version, (now, *before) in scored(rubric, valid_gold(actor), *latest):
         counts = by_kind.setdefault(kinds[version.field], Counter())
         counts.update([now.value, "gold"])
         comparable = before and Score.NOT_RUN not in (now, *before)

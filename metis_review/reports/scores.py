@@ -63,13 +63,10 @@ def answers_on(
 
 
 def scored(
-    rubric: Rubric, gold: QuerySet[GoldVersion], *candidates: Candidate, variants: bool = False
+    rubric: Rubric, gold: QuerySet[GoldVersion], *candidates: Candidate
 ) -> Iterator[tuple[GoldVersion, list[Score]]]:
-    """Every version, with each candidate's score on it. No case leaves the denominator.
-
-    Real records and variants never share a score, so it is of the one kind or the other.
-    """
-    gold = gold.filter(record__synthetic=variants)
+    """Every version on a real record, with each candidate's score. None leaves the denominator."""
+    gold = gold.filter(record__synthetic=False)
     fields = {field.id: field for field in rubric.fields}
     versions = gold.filter(field__in=fields).order_by("record_id")
     versions = versions.only("record", "matter", "field", "allowed", "standing")

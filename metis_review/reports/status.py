@@ -2,7 +2,8 @@ from typing import Any
 
 from metis_review.accounts.actor import Actor
 from metis_review.reports.counts import counts
-from metis_review.reports.holds import holds, who_can
+from metis_review.reports.holds import holds
+from metis_review.reports.who_can import who_can
 
 
 def status(actor: Actor, *, variants: bool = False) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from metis_review.pages.paging import MOST_COUNTED
 from metis_review.records.access import visible
 from metis_review.reports.agreement import Row, blind_agreement, past_the_blind_stage
 from metis_review.reviews.access import THIS_CASE, readable_rulings
-from metis_review.reviews.models import DrawnTime, Judgment, Slot, Stage
+from metis_review.reviews.models import DrawnTime, Judgment, Question, Slot, Stage
 from metis_review.reviews.queries import open_questions, week_start
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Attempt
@@ -72,9 +72,13 @@ def team_figures(actor: Actor, days: int) -> TeamFigures:
     return TeamFigures(*blind_agreement(actor, since), people, _cost(actor, since, people))
 
 
+def overdue_questions(actor: Actor) -> QuerySet[Question]:
+    return open_questions(actor).filter(due_at__lt=timezone.now())
+
+
 def overdue(actor: Actor) -> QuerySet[Slot, Any]:
     """The oldest, by duty and by the person that it is reserved for."""
-    late = open_questions(actor).filter(due_at__lt=timezone.now()).order_by("due_at")
+    late = overdue_questions(actor).order_by("due_at")
     slots = Slot.objects.filter(question__in=late[:MOST_COUNTED])
     groups = slots.values("duty", person=F("reserved_for__username"))
     return groups.annotate(count=Count("*"), since=Min("question__due_at")).order_by("since")
@@ -138,7 +142,7 @@ def _towards_the_machine(actor: Actor, changed: QuerySet[Judgment]) -> dict[int,
     fields = {field.id: field for field in current_rubric(actor).rubric.fields}
     counts: dict[int, Counter[str]] = defaultdict(Counter)
     for person, name, before, after, labels, gold, times in alike.annotate(times=Count("*")):
-        allows = fields[name].allows if name in fields else list.__contains__
+        allows = fields[name].allows
         taken = [label for label in labels if allows(after, label) and not allows(before, label)]
         if taken:
             counts[person]["towards_machine"] += times

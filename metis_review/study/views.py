@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from metis_review.accounts.actor import Actor
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import Form, day, errors_on, filters, on_days
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -111,8 +112,7 @@ def study(request: HttpRequest, actor: Actor, study_id: int) -> HttpResponse:
 @page(Action.STUDY)
 def download(request: HttpRequest, actor: Actor, study_id: int) -> HttpResponse:
     found = _access(actor, study_id, state=Study.State.DONE)
-    saved_as = {"Content-Disposition": f'attachment; filename="study-{found.pk}.json"'}
-    return JsonResponse(found.result, headers=saved_as)
+    return JsonResponse(found.result, headers=saved_as(f"study-{found.pk}.json"))
 
 
 @page(Action.STUDY, methods=("POST",))

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import usernames
 from metis_review.audits import queries as audits
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -91,9 +92,9 @@ def _since_it_began(actor: Actor, found: Trial) -> TrackRecord:
 def download(request: HttpRequest, actor: Actor, trial_id: int) -> HttpResponse:
     found = _access(actor, trial_id, progress__stage=Stage.DONE)
     registered = {"protocol": found.content, "seed": found.seed, "digest": found.digest()}
-    saved_as = {"Content-Disposition": f'attachment; filename="trial-{found.pk}.json"'}
+    headers = saved_as(f"trial-{found.pk}.json")
     since = {"project_since_it_began": _since_it_began(actor, found).as_json()}
-    return JsonResponse(registered | found.result.content | since, headers=saved_as)
+    return JsonResponse(registered | found.result.content | since, headers=headers)
 
 
 @page(Action.AUDIT, methods=("POST",))

@@ -4,7 +4,6 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import usernames
@@ -12,6 +11,7 @@ from metis_review.administration import verifying
 from metis_review.administration.entries import MACHINES, headline, in_words, nouns
 from metis_review.ledger import checkpoints, queries
 from metis_review.ledger.models import ActorKind, Entry
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import Form, day, filters, on_days
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -70,8 +70,7 @@ def checkpoint(request: HttpRequest, actor: Actor) -> HttpResponse:
     if not check or not check.checkpoint:
         raise Http404
     name = f"{actor.project.slug}-checkpoint-{check.entries}.json"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(check.checkpoint, "application/json", headers=headers)
+    return HttpResponse(check.checkpoint, "application/json", headers=saved_as(name))
 
 
 def _verification(actor: Actor) -> dict[str, Any]:

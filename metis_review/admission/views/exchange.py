@@ -3,7 +3,6 @@ from contextlib import contextmanager
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission import forms
@@ -12,7 +11,8 @@ from metis_review.admission.actions import exchanging
 from metis_review.admission.views.batch import back_to
 from metis_review.formats.lines import L, LabelLine, Lines, OutputLine
 from metis_review.formats.reading import read_lines
-from metis_review.formats.writing import MEDIA_TYPES, write
+from metis_review.formats.writing import write
+from metis_review.pages.downloads import download
 from metis_review.pages.forms import on_disk
 from metis_review.pages.gate import page
 from metis_review.rubrics.queries import current_rubric
@@ -23,9 +23,7 @@ from metis_review.rules.authority import Action
 def inputs(request: HttpRequest, actor: Actor, batch_id: int) -> StreamingHttpResponse:
     admission = access_admission(actor, batch_id)
     rows = exchanging.export_inputs(actor, admission)
-    name = content_disposition_header(True, f"sealed-batch-{admission.batch.number}.jsonl")
-    headers = {"Content-Type": MEDIA_TYPES["jsonl"], "Content-Disposition": name}
-    return StreamingHttpResponse(write(rows, (), "jsonl"), headers=headers)
+    return download(write(rows, (), "jsonl"), f"sealed-batch-{admission.batch.number}.jsonl")
 
 
 @page(Action.SEAL, methods=("POST",))

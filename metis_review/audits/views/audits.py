@@ -5,7 +5,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.audits import queries
@@ -20,6 +19,7 @@ from metis_review.audits.models import Audit
 from metis_review.audits.plots import Row, intervals
 from metis_review.audits.results import Result
 from metis_review.formats.writing import MEDIA_TYPES, write
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import Form, errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
@@ -154,6 +154,5 @@ def sample(request: HttpRequest, actor: Actor, audit_id: int) -> StreamingHttpRe
     cases = visible(actor, audit.labelling.cases.order_by("id"))
     found = cases.values_list("record__key", *columns[1:])
     rows = [dict(zip(columns, row, strict=True)) for row in found]
-    name = content_disposition_header(True, f"audit-{audit.pk}.csv")
-    headers = {"Content-Type": MEDIA_TYPES["csv"], "Content-Disposition": name}
+    headers = {"Content-Type": MEDIA_TYPES["csv"]} | saved_as(f"audit-{audit.pk}.csv")
     return StreamingHttpResponse(write(rows, columns, "csv"), headers=headers)

@@ -3,7 +3,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.escalations import wording
@@ -14,7 +13,7 @@ from metis_review.escalations.exports import needed_file
 from metis_review.escalations.forms import SignForm
 from metis_review.escalations.models import Envelope
 from metis_review.escalations.queries import basis_of, release_suite
-from metis_review.pages.downloads import download
+from metis_review.pages.downloads import download, saved_as
 from metis_review.pages.forms import errors_on
 from metis_review.pages.gate import go_back, page
 from metis_review.reviews.access import readable_answers
@@ -118,8 +117,8 @@ def needed(request: HttpRequest, actor: Actor, inquiry_id: int) -> HttpResponseB
 @page(Action.READ_RESULTS)
 def signed(request: HttpRequest, actor: Actor, disposition_id: int) -> HttpResponse:
     envelope = get_object_or_404(Envelope, project=actor.project, disposition=disposition_id)
-    name = content_disposition_header(True, f"disposition-{disposition_id}.json")
-    return HttpResponse(envelope.content, "application/json", headers={"Content-Disposition": name})
+    headers = saved_as(f"disposition-{disposition_id}.json")
+    return HttpResponse(envelope.content, "application/json", headers=headers)
 
 
 def _signals_on_leads(dossier: Dossier) -> list[str]:

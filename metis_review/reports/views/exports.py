@@ -2,10 +2,10 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from metis_review.accounts.actor import Actor
 from metis_review.formats.writing import MEDIA_TYPES, Format
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import Form
 from metis_review.pages.gate import page
 from metis_review.reports.export_rows import Selection
@@ -47,7 +47,7 @@ def download(actor: Actor, kind: str, selection: Selection, form: Format) -> Str
         export_file(actor, kind, selection, form),
         content_type=MEDIA_TYPES[form],
         headers={
-            "Content-Disposition": content_disposition_header(True, f"{name}.{form}") or "",
+            **saved_as(f"{name}.{form}"),
             "X-Accel-Buffering": "no",  # or nginx would hold the download back
         },
     )

@@ -4,8 +4,9 @@ from django.shortcuts import render
 from metis_review.accounts.actor import Actor
 from metis_review.pages.gate import page
 from metis_review.reports.figures import Report, figures
-from metis_review.reports.holds import holds, who_can
+from metis_review.reports.holds import holds
 from metis_review.reports.next_steps import next_steps
+from metis_review.reports.who_can import who_can
 from metis_review.reviews.inbox import waiting_for
 from metis_review.rules.authority import Action
 from metis_review.runs.access import project_runs

@@ -12,8 +12,8 @@ from metis_review.pages.forms import errors_on, filters
 from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.reports.figures import Report, figures
-from metis_review.reports.holds import who_can
 from metis_review.reports.views.attempts import listing
+from metis_review.reports.who_can import who_can
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_run, project_runs
 from metis_review.runs.actions import running

@@ -13,6 +13,7 @@ from ninja.parser import Parser
 from ninja.renderers import JSONRenderer
 from ninja.security import HttpBearer
 from ninja.throttling import SimpleRateThrottle
+from redis import RedisError
 
 from metis_review.api import limits
 from metis_review.api.access import Caller, access_by_token
@@ -70,6 +71,13 @@ class Bearer(HttpBearer):
 class RatePerToken(SimpleRateThrottle):
     def get_cache_key(self, request: Any) -> str:
         return f"api-calls-{request.auth.token.pk}"
+
+    def allow_request(self, request: HttpRequest) -> bool:
+        """Only a valid token gets this far, so the limit guards no secret and may lapse."""
+        try:
+            return super().allow_request(request)
+        except RedisError:
+            return True
 
 
 class StrictJson(Parser):

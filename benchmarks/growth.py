@@ -3,10 +3,10 @@
 The worker would take hours to raise a million questions. The ledger does not cover the copies.
 """
 
-import django
 import psycopg
 from django.apps import apps
 
+from metis_review.cli.session import load_django
 from metis_review.home import DATABASE, Home
 from metis_review.servers.postgres import SUPERUSER, Postgres
 
@@ -33,7 +33,7 @@ def vacuum():
 
 
 def multiply(slug, times):
-    django.setup()
+    load_django()
     project = apps.get_model("accounts.Project").objects.get(slug=slug).pk
     tables = _about_matters()
     with superuser() as database, database.transaction():

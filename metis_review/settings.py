@@ -113,8 +113,8 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "metis_review.pages.forms.Renderer"
 
-# These touch only the queries of database/prepared.py, which all look up a few rows by key.
-_PREPARING = {"prepare_threshold": 0, "options": "-c plan_cache_mode=force_generic_plan"}
+# This touches only the queries of database/prepared.py, which all look up a few rows by key.
+_PREPARING = {"options": "-c plan_cache_mode=force_generic_plan"}
 _ordinary = env.db_url_config(home.database_url)
 DATABASES = {
     # Whoever signs in to PostgreSQL, the product acts as the role that cannot see sealed rows.

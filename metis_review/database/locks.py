@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from enum import IntEnum
 
-from metis_review.database.prepared import execute
+from metis_review.database.statements import execute
 
 LARGEST_KEY = 2**31 - 1
 MOST_RECORD_LOCKS = 200  # PostgreSQL's table of locks is small
@@ -26,8 +26,8 @@ def take(lock: Lock, key: int) -> None:
 
 
 def take_if_free(lock: Lock, key: int) -> bool:
-    [(taken,)] = execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
-    return bool(taken)
+    tried = execute("SELECT pg_try_advisory_xact_lock(%s, %s)", [int(lock), key % LARGEST_KEY])
+    return tried.rows == [(True,)]
 
 
 def take_records(project_id: int, record_ids: Collection[int], *, wait: bool = True) -> bool:
@@ -42,4 +42,4 @@ def take_records(project_id: int, record_ids: Collection[int], *, wait: bool = T
         "FROM unnest(%s::integer[]) AS key",
         [int(Lock.CASES), project_id, int(Lock.RECORD), keys],
     )
-    return all(taken is not False for _, taken in locked)
+    return all(taken is not False for _, taken in locked.rows)

@@ -16,7 +16,6 @@ from functools import lru_cache, wraps
 from itertools import groupby
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-import psycopg
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import sql
@@ -25,14 +24,14 @@ from django.db.models.query import get_related_populators  # type: ignore[attr-d
 from more_itertools import chunked
 from psycopg.sql import quote
 
+from metis_review.database.statements import execute
+
 P = ParamSpec("P")
 Row = TypeVar("Row")
 M = TypeVar("M", bound=models.Model)
 
 SHAPES_KEPT = 256  # for each function; most have one for each reviewer
-PLANS_KEPT = 1000
 ROWS_PER_INSERT = 10
-INSTANT = psycopg.adapters.types["timestamptz"].oid
 
 
 class Change(NamedTuple):
@@ -61,7 +60,7 @@ def insert(*rows: models.Model) -> None:
             values = [
                 f.get_db_prep_save(f.pre_save(row, True), database) for row in some for f in fields
             ]
-            for row, (pk,) in zip(some, execute(statement, values).fetchall(), strict=True):
+            for row, (pk,) in zip(some, execute(statement, values).rows, strict=True):
                 row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
@@ -72,29 +71,6 @@ def from_columns(model: type[M], db: str | None, names: Iterable[str], values: I
     row._state = ModelState()
     row._state.adding, row._state.db = False, db
     return row
-
-
-def execute(statement: str, values: Sequence[Any]) -> Any:
-    """Django's own cursor binds values in the client, so PostgreSQL would plan it every time."""
-    database = connections[DEFAULT_DB_ALIAS]
-    database.close_if_health_check_failed()
-    if database.connection is None:
-        database.ensure_connection()
-    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
-    cursor, statement = _cursor_for(database.connection, statement)
-    wrap(cursor).execute(statement, values)
-    return cursor
-
-
-@lru_cache(PLANS_KEPT)
-def _cursor_for(link: psycopg.Connection[Any], statement: str) -> tuple[Any, str]:
-    """A cursor that is given the very same string again keeps its adapters."""
-    link.prepared_max = PLANS_KEPT
-    cursor = psycopg.Cursor(link)
-    # Django reads times in Python to set their zone. The connection's is UTC, so C can do it.
-    in_c: Any = psycopg.adapters.get_loader(INSTANT, psycopg.pq.Format.TEXT)
-    cursor.adapters.register_loader(INSTANT, in_c)
-    return cursor, statement
 
 
 @models.Field.register_lookup
@@ -169,7 +145,7 @@ def _reader(rows: models.QuerySet[Any, Any]) -> Run:
     make: Callable[[Any], Any] = tuple if rows.query.selected else _model_maker(compiler)
 
     def read(given: dict[str, Any]) -> list[Any]:
-        found: Iterable[Any] = run(given).fetchall()
+        found: Iterable[Any] = run(given).rows
         return list(
             map(make, compiler.apply_converters(found, converters) if converters else found)
         )
@@ -199,7 +175,7 @@ def _writer(changes: Change | list[Change]) -> Run:
     named = ", ".join(f"change_{n} AS ({template})" for n, template in enumerate(earlier))
     values = [value for _, given in parts for value in given]
     run = _statement(f"WITH {named} {last}" if earlier else last, values)
-    return lambda given: run(given).rowcount
+    return lambda given: run(given).changed
 
 
 def _as_sql(change: Change) -> Any:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-REST = 20  # times as long as the pass took
+REST = 40  # times as long as the pass took
 LONGEST_REST_SECONDS = 30
 
 _rested_at: dict[str, float] = {}

@@ -55,7 +55,9 @@ def turn_to(actor: Actor, lane: Lane, among: Q) -> None:
 
 @action
 def renew(actor: Actor, lane: Lane) -> None:
-    queries.held(actor, lane).update(lease_until=_lease_end(actor))
+    """It passes over a slot that is being answered, as that answer may itself be renewing."""
+    idle = queries.held(actor, lane).select_for_update(skip_locked=True).values_list("pk")
+    Slot.objects.filter(pk__in=[pk for (pk,) in idle]).update(lease_until=_lease_end(actor))
 
 
 @action

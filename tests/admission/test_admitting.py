@@ -11,7 +11,7 @@ from metis_review.ledger.verification import verify
 from metis_review.records.models import Partition
 from metis_review.reports import team
 from metis_review.reports.holds import holds
-from metis_review.reviews.queries import minutes_left, week_start
+from metis_review.reviews.queries import minutes_left
 from metis_review.rubrics.actions import approve_rubric
 from metis_review.runs.actions.registering import register as register_machine
 from metis_review.runs.models import Candidate
@@ -256,7 +256,7 @@ def test_time_on_a_sealed_question_comes_out_of_the_week_and_into_the_teams_figu
     answering.answer(firm.actor("paralegal"), turn.question.id, typed)
 
     assert minutes_left(firm.actor("paralegal")) == before - 3
-    rows = team.reviewers(firm.actor("admin"), week_start())
+    rows = team.team_figures(firm.actor("admin"), days=7).reviewers
     assert [(row.minutes, row.minutes_this_week) for row in rows if row.minutes] == [(3, 3)]
 
 

@@ -30,10 +30,6 @@ def median_seconds(work, times, warm_up=0):
     return statistics.median([seconds(work) for _ in range(warm_up + times)][warm_up:])
 
 
-def cycle_ms(cycle):
-    return 1000 * median_seconds(cycle, times=100, warm_up=WARM_UP)
-
-
 def cycle_rounds(name, cycle):
     median_seconds(cycle, WARM_UP)
     for _ in range(ROUNDS):

@@ -65,7 +65,7 @@ def insert(*rows: models.Model) -> None:
 
 
 def from_columns(model: type[M], db: str | None, names: Iterable[str], values: Iterable[Any]) -> M:
-    """`Model.from_db` in a fifth of the time: as unpickling does, it skips `__init__`."""
+    """Like `Model.from_db`, but quicker: as unpickling does, it skips `__init__`."""
     row = model.__new__(model)
     row.__dict__.update(zip(names, values, strict=True))
     row._state = ModelState()

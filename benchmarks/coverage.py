@@ -14,7 +14,9 @@ from metis_review.stats import betting
 from metis_review.stats.designs import Unit, partly_labelled, random_cases
 from metis_review.stats.drawing import draw
 from metis_review.stats.estimates import estimate, terms
+from metis_review.stats.intervals import cases_per_matter
 from metis_review.stats.monitoring import alpha_from
+from metis_review.stats.paired import Paired
 from metis_review.stats.samples import differences, losses
 
 ALPHA = 0.05
@@ -131,6 +133,16 @@ def partly_labelled_batches() -> Iterator[tuple]:
         yield f"Partly labelled, {name}, 80 matters", *at_the_end(calls)
 
 
+def described() -> Iterator[tuple]:
+    """Compare's 95% interval for the change, in 40 matters where one in ten is wholly broken."""
+    for name, sizes in (("10 records each", [10] * 40), ("2 or 20 records", [2, 2, 2, 20] * 10)):
+        broke = (CHANCE.random((SLOW_TRIALS * 4, 40)) < 0.1) @ sizes
+        for way, per_matter in (("Compare", cases_per_matter(sizes)), ("Not used: by record", 1)):
+            pairs = (Paired(sum(sizes) - n, 0, n, 0, per_matter) for n in broke.tolist())
+            low, high = np.array([pair.change_interval for pair in pairs]).T
+            yield f"{way}, 40 matters of {name}", low > -0.1, high < -0.1
+
+
 def show(rows) -> bool:
     is_kept = True
     for name, passed, failed in rows:
@@ -156,4 +168,5 @@ if __name__ == "__main__":
     )
     kept = show(row for setting in settings for row in setting())
     show(for_comparison())
+    show(described())
     sys.exit(0 if kept else "A bound was wrong more often than it claims.")

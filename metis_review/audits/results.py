@@ -145,14 +145,14 @@ def _judges(audit: Audit, cases: Sequence[Scored]) -> Iterator[JudgeResult]:
     for name, its_own in sorted(map_reduce(ratings, lambda each: each.judge__name).items()):
         verdicts, stated = defaultdict(list), defaultdict(list)
         for _, attempt_id, matter, criterion, verdict, probability in its_own:
-            verdicts[attempt_id].append(verdict)
+            verdicts[matter, attempt_id].append(verdict)
             if probability is not None:
                 stated[criterion].append((matter, probability, known[attempt_id]))
-        marks = ((judging.overall(said), known[pk]) for pk, said in verdicts.items())
+        marks = ((key, judging.overall(said), known[pk]) for (key, pk), said in verdicts.items())
         yield JudgeResult(
             name=name,
             whole=equal_chances and len(verdicts) == len(known),
-            confusion=judging.confusion(marks),
+            confusion=judging.confusion_across_matters(marks),
             probabilities={c: calibration.of_probabilities(stated[c]) for c in sorted(stated)},
         )
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from metis_review.accounts.actor import Actor
@@ -11,6 +11,7 @@ from metis_review.reports.outcomes import Outcomes
 from metis_review.reports.pairs import Change, Pair, Pairing
 from metis_review.reports.scores import declared_set
 from metis_review.runs.models import Candidate
+from metis_review.stats.intervals import cases_per_matter
 from metis_review.stats.paired import Paired, paired
 
 ALPHA = 0.05
@@ -51,11 +52,13 @@ class FieldResult(Tally):
     against_gold: bool
     tests: int  # how many fields are tested at once
     by_matter: Paired = field(default_factory=Paired)  # those that got better, and those worse
+    per_matter: float = 1
 
     @property
     def paired(self) -> Paired | None:
         """None unless every case is labelled and was run: the rest were chosen, not drawn."""
-        return self.counts if 0 < self.counts.total == self.results.total() else None
+        counts = replace(self.counts, per_matter=self.per_matter)
+        return counts if 0 < counts.total == self.results.total() else None
 
     @property
     def verdict(self) -> str:
@@ -185,9 +188,8 @@ class Comparison:
             )
         if self.has_rates and self.matters < self.records:
             yield (
-                f"The {self.records:,} records lie in {self.matters:,} matters. The test counts "
-                "each matter once. The intervals treat records as independent, so they are surer "
-                "than they should be."
+                f"The {self.records:,} records lie in {self.matters:,} matters. The test and the "
+                "intervals count matters, as the records of one may all go the same way."
             )
 
     def _not_measured(self) -> Iterator[str]:
@@ -225,18 +227,20 @@ def compare(pairing: Pairing) -> Comparison:
         for each in pairing.fields
     }
     found = Comparison(Outcomes.of(pairing.incumbent), Outcomes.of(pairing.candidate), fields)
-    matters = set()
+    matters: Counter[int] = Counter()  # their records
     gains: dict[str, Counter[int]] = defaultdict(Counter)  # by field and matter
     for pairs in pairing.by_record(declared_set(pairing.actor)):
         found.records += 1
-        matters.add(pairs[0].record.matter_id)
+        matters[pairs[0].record.matter_id] += 1
         found.incumbent.add([pair.before for pair in pairs if pair.before])
         found.candidate.add([pair.after for pair in pairs if pair.after])
         for pair in pairs:
             if gain := GAINS.get(found.add(pair)):
                 gains[pair.field.id][pair.record.matter_id] += gain
-    for name, net in gains.items():
-        fields[name].by_matter = paired((gain < 0, gain > 0) for gain in net.values())
+    per_matter = cases_per_matter(matters.values())
+    for name, result in fields.items():
+        result.by_matter = paired((gain < 0, gain > 0) for gain in gains[name].values())
+        result.per_matter = per_matter
     found.matters = len(matters)
     return found
 

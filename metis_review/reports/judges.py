@@ -70,7 +70,7 @@ class _Ratings:
     rated: Counter[str] = field(default_factory=Counter)  # by field
     by_matter: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     stated: dict[str, list[tuple[str, float, bool]]] = field(default_factory=dict)  # by criterion
-    serious: Marks = field(default_factory=Counter)
+    serious: Counter[tuple[str, str, bool]] = field(default_factory=Counter)  # by matter too
     by_tag: dict[str, Marks] = field(default_factory=lambda: defaultdict(Counter))
     by_criterion: dict[str, Marks] = field(default_factory=lambda: defaultdict(Counter))
 
@@ -156,7 +156,7 @@ class _Count:
             ratings.by_tag[tag][verdict, True] += 1
         decided = Severity(gold.decision.severity) if gold.decision else Severity.LOW
         if self.actor.policy.is_serious(tags) or decided.rank >= Severity.HIGH.rank:
-            ratings.serious[verdict, True] += 1
+            ratings.serious[matter, verdict, True] += 1
 
     def _weigh(
         self, preference: Preference, first: Gist, second: Gist, gold: GoldVersion | None
@@ -180,8 +180,7 @@ class _Count:
 
     def scorecard(self, judge_id: int, candidate_id: int) -> Scorecard:
         ratings = self.ratings[judge_id, candidate_id]
-        marks = ((verdict, wrong) for _, verdict, wrong in ratings.by_matter.elements())
-        confusion = judging.confusion(marks)
+        confusion = judging.confusion_across_matters(ratings.by_matter.elements())
         # Gold or ratings on only some of a field's cases were chosen, often for being doubtful.
         whole = confusion.total > 0 and all(
             self.labelled[name] == self.attempted[candidate_id, name] == self.records
@@ -199,7 +198,7 @@ class _Count:
             ratings.rated.total(),
             whole,
             confusion,
-            judging.confusion(ratings.serious.elements()),
+            judging.confusion_across_matters(ratings.serious.elements()),
             _each(ratings.by_tag),
             _each(ratings.by_criterion) if len(ratings.by_criterion) > 1 else {},
             of_verdicts(ratings.by_matter.elements()) if whole else None,

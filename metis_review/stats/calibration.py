@@ -2,12 +2,12 @@
 
 import hashlib
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from metis_review.stats.intervals import Rate
+from metis_review.stats.intervals import Rate, cases_per_matter
 from pipeline.contracts import Verdict
 
 EDGES = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 1)  # closer at the top, where a model's confidence crowds
@@ -63,7 +63,7 @@ def of_verdicts(ratings: Iterable[tuple[str, str, bool]]) -> OfVerdicts:
     """A rating is (matter, verdict, people found the answer wrong)."""
     fitting, held_out = _Half(), _Half()
     for matter, verdict, is_error in ratings:
-        (held_out if is_held_out(matter) else fitting).add(verdict, is_error)
+        (held_out if is_held_out(matter) else fitting).add(matter, verdict, is_error)
     said = (verdict for verdict in Verdict if verdict in fitting.seen + held_out.seen)
     rows = tuple(
         VerdictRow(each, fitting.errors_in(each), held_out.errors_in(each)) for each in said
@@ -84,13 +84,13 @@ def of_probabilities(ratings: Iterable[tuple[str, float, bool]]) -> OfProbabilit
     for matter, probability, is_error in ratings:
         band = bisect_right(EDGES[1:-1], probability)
         half = held_out if is_held_out(matter) else fitting
-        half.add(band, is_error)
-        both.add(band, is_error)
+        half.add(matter, band, is_error)
+        both.add(matter, band, is_error)
         stated[band] += probability
         if half is held_out:
             squared_error += (probability - (not is_error)) ** 2
     bands = tuple(
-        Band(EDGES[n], EDGES[n + 1], stated[n] / count, Rate(count - both.wrong[n], count))
+        Band(EDGES[n], EDGES[n + 1], stated[n] / count, both.right_in(n))
         for n in range(len(EDGES))
         if (count := both.seen[n])
     )
@@ -107,13 +107,21 @@ class _Half:
     def __init__(self) -> None:
         self.seen: Counter[Hashable] = Counter()
         self.wrong: Counter[Hashable] = Counter()
+        self.matters: dict[Hashable, Counter[str]] = defaultdict(Counter)
 
-    def add(self, said: Hashable, is_error: bool) -> None:
+    def add(self, matter: str, said: Hashable, is_error: bool) -> None:
+        self.matters[said][matter] += 1
         self.seen[said] += 1
         self.wrong[said] += is_error
 
     def errors_in(self, *said: Hashable) -> Rate:
-        return Rate(sum(self.wrong[each] for each in said), sum(self.seen[each] for each in said))
+        sizes = sum((self.matters[each] for each in said), Counter[str]())
+        wrong = sum(self.wrong[each] for each in said)
+        return Rate(wrong, sizes.total(), cases_per_matter(sizes.values()))
+
+    def right_in(self, said: Hashable) -> Rate:
+        errors = self.errors_in(said)
+        return replace(errors, count=errors.total - errors.count)
 
 
 def _briers(fitting: _Half, held_out: _Half) -> tuple[float, float]:

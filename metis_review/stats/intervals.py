@@ -1,7 +1,8 @@
 """Rates that keep their denominators, and how far each could be from the truth."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ class Interval(NamedTuple):
 class Rate:
     count: int
     total: int
+    per_matter: float = field(default=1, compare=False)  # see `cases_per_matter`
 
     def __post_init__(self) -> None:
         _require_counts(self.count, self.total)
@@ -31,10 +33,18 @@ class Rate:
 
     @property
     def interval(self) -> Interval:
-        return wilson(self.count, self.total)
+        return wilson(self.count / self.per_matter, self.total / self.per_matter)
 
 
-def wilson(count: int, total: int, confidence: float = 0.95) -> Interval:
+def cases_per_matter(sizes: Collection[int]) -> float:
+    """How many cases make one observation, if all of a matter's go the same way (Kish).
+
+    How far they do is not estimated: a sample that missed the rare bad matter would say not at all.
+    """
+    return sum(size * size for size in sizes) / sum(sizes) if any(sizes) else 1
+
+
+def wilson(count: float, total: float, confidence: float = 0.95) -> Interval:
     """Two-sided, without continuity correction. With nothing observed it is 0 to 1."""
     _require_counts(count, total)
     _require_confidence(confidence)
@@ -58,7 +68,7 @@ def exact_upper_bound(count: int, total: int, confidence: float = 0.95) -> float
     return float(betaincinv(count + 1, total - count, confidence))
 
 
-def _require_counts(count: int, total: int) -> None:
+def _require_counts(count: float, total: float) -> None:
     if not 0 <= count <= total:
         raise ValueError(f"{count} of {total} is not a possible count")
 

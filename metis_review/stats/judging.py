@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from metis_review.stats.intervals import Rate
+from metis_review.stats.intervals import Rate, cases_per_matter
 from pipeline.contracts import Verdict
 
 
@@ -27,6 +27,8 @@ class Confusion:
 
     errors: Verdicts  # on answers that people found wrong
     correct: Verdicts
+    errors_per_matter: float = 1
+    correct_per_matter: float = 1
 
     @property
     def total(self) -> int:
@@ -34,15 +36,15 @@ class Confusion:
 
     @property
     def false_acceptance(self) -> Rate:
-        return Rate(self.errors.accepted, self.errors.total)
+        return Rate(self.errors.accepted, self.errors.total, self.errors_per_matter)
 
     @property
     def false_rejection(self) -> Rate:
-        return Rate(self.correct.rejected, self.correct.total)
+        return Rate(self.correct.rejected, self.correct.total, self.correct_per_matter)
 
     @property
     def recall(self) -> Rate:
-        return Rate(self.errors.rejected, self.errors.total)
+        return Rate(self.errors.rejected, self.errors.total, self.errors_per_matter)
 
     @property
     def precision(self) -> Rate:
@@ -73,6 +75,20 @@ def confusion(ratings: Iterable[tuple[str, bool]]) -> Confusion:
     for (verdict, is_error), count in Counter(ratings).items():
         (errors if is_error else correct)[TALLIED_AS[Verdict(verdict)]] = count
     return Confusion(Verdicts(**errors), Verdicts(**correct))
+
+
+def confusion_across_matters(ratings: Iterable[tuple[str, str, bool]]) -> Confusion:
+    """From each answer's (matter, verdict, people found it wrong), so that intervals are fair."""
+    marks: Counter[tuple[str, bool]] = Counter()
+    sizes: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for matter, verdict, is_error in ratings:
+        marks[verdict, is_error] += 1
+        sizes[is_error][matter] += 1
+    return replace(
+        confusion(marks.elements()),
+        errors_per_matter=cases_per_matter(sizes[True].values()),
+        correct_per_matter=cases_per_matter(sizes[False].values()),
+    )
 
 
 def overall(verdicts: Collection[str]) -> str:

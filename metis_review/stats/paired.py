@@ -14,6 +14,7 @@ class Paired:
     fixed: int = 0
     broke: int = 0
     both_wrong: int = 0
+    per_matter: float = 1  # see `cases_per_matter`
 
     @property
     def total(self) -> int:
@@ -21,11 +22,11 @@ class Paired:
 
     @property
     def before(self) -> Rate:
-        return Rate(self.both_right + self.broke, self.total)
+        return Rate(self.both_right + self.broke, self.total, self.per_matter)
 
     @property
     def after(self) -> Rate:
-        return Rate(self.both_right + self.fixed, self.total)
+        return Rate(self.both_right + self.fixed, self.total, self.per_matter)
 
     @property
     def change(self) -> float:
@@ -38,7 +39,7 @@ class Paired:
         margins = math.prod(rate.count * (rate.total - rate.count) for rate in (before, after))
         cross: float = self.both_right * self.both_wrong - self.fixed * self.broke
         if cross > 0:
-            cross = max(cross - self.total / 2, 0)
+            cross = max(cross - self.total * self.per_matter / 2, 0)
         correlation = cross / math.sqrt(margins) if margins else 0
 
         def reach(after_end: float, before_end: float) -> float:

@@ -111,3 +111,16 @@ def test_a_failed_attempt_stays_in_the_count_and_a_missing_one_takes_the_rate_aw
     assert (whole["fields"][FIELD]["n"], whole["fields"][FIELD]["candidate_correct"]) == (3, 2)
     assert "Attempts by agent that ended with no label: 1." in whole["not_measured"]
     assert metis("compare", "old", "old").code == 2
+
+
+def test_forty_records_of_two_matters_give_the_interval_of_two(firm, metis):
+    keys = [f"r{number}" for number in range(40)]
+    firm.add_records(*({"id": k, "text": k, "matter": f"m{n % 2}"} for n, k in enumerate(keys)))
+    firm.add_labels(*({"record": key, "label": "supported"} for key in keys))
+    firm.add_outputs(*({"record": key, "label": "contradicted"} for key in keys), candidate="old")
+    firm.add_outputs(*({"record": key, "label": "supported"} for key in keys))
+
+    found = metis("compare", "old", "agent").json["fields"][FIELD]
+
+    assert found["candidate_interval"] == pytest.approx([0.342, 1], abs=0.001)
+    assert (found["fixed"], found["verdict"]) == (40, "no clear difference")

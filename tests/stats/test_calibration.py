@@ -72,3 +72,9 @@ def test_certainty_and_an_edge_fall_in_a_band_and_one_matter_gives_no_score():
         (0.9, 1, Rate(1, 2)),
     ]
     assert result.brier is None
+
+
+def test_many_cases_in_a_few_matters_do_not_show_that_acceptance_is_safer():
+    ratings = [("accept", False), ("reject", True)] * 100
+    result = of_verdicts((matter, *rating) for matter in MATTERS[:4] for rating in ratings)
+    assert (result.brier, result.acceptance_lowers_risk) == (0, False)

@@ -3,7 +3,13 @@ import json
 import pytest
 
 from metis_review.stats.intervals import Rate
-from metis_review.stats.judging import Comparison, Verdicts, confusion, pairwise_accuracy
+from metis_review.stats.judging import (
+    Comparison,
+    Verdicts,
+    confusion,
+    confusion_across_matters,
+    pairwise_accuracy,
+)
 from tests.shared import SHARED
 
 
@@ -73,3 +79,11 @@ def test_pairwise_figures_match_those_recorded_for_llmbar(judge):
 def test_two_missing_verdicts_do_not_agree():
     result = pairwise_accuracy([Comparison("a", None, None)])
     assert (result.positional_agreement, result.no_verdict) == (Rate(0, 1), Rate(2, 2))
+
+
+def test_a_judge_s_intervals_count_matters_and_not_their_cases():
+    marks = [(f"m{n}", "accept" if n < 3 else "reject", n < 8) for n in range(12)]
+    result = confusion_across_matters(marks * 17)
+    assert result.false_acceptance == Rate(51, 136)
+    assert result.false_acceptance.interval == pytest.approx(Rate(3, 8).interval)
+    assert result.false_rejection.interval == pytest.approx(Rate(4, 4).interval)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metis_review.stats.paired import mcnemar, paired
+from metis_review.stats.intervals import cases_per_matter
+from metis_review.stats.paired import Paired, mcnemar, paired
 from tests.stats.reference import REFERENCE
 
 
@@ -34,3 +35,19 @@ def test_the_interval_of_the_change_holds_the_truth_about_95_times_in_100(chance
     intervals = [paired(chance.choices(cells, chances, k=60)).change_interval for _ in range(2000)]
 
     assert 0.93 < sum(low <= truth <= high for low, high in intervals) / 2000 < 0.98
+
+
+@pytest.mark.parametrize("sizes", [[10] * 40, [2, 2, 2, 20] * 10])
+def test_the_interval_still_holds_the_truth_where_matters_break_whole(sizes):
+    chance, held = random.Random(0), 0
+    for _ in range(1000):
+        broke = sum(size for size in sizes if chance.random() < 0.1)
+        found = Paired(sum(sizes) - broke, broke=broke, per_matter=cases_per_matter(sizes))
+        held += found.change_interval.lower <= -0.1 <= found.change_interval.upper
+    assert held > 930
+
+
+def test_copies_of_each_record_within_its_matter_make_no_interval_narrower():
+    once, tenfold = Paired(30, 6, 2, 12), Paired(300, 60, 20, 120, cases_per_matter([10] * 50))
+    assert tenfold.change_interval == pytest.approx(once.change_interval)
+    assert tenfold.after.interval == pytest.approx(once.after.interval)

@@ -47,6 +47,9 @@ def multiply(slug, times):
         for model in tables:
             _copy(database, model, tables, highest, project, times)
     vacuum()
+    from metis_review.retention.traces import forget_cached
+
+    forget_cached()  # counts follow the ledger, which knows nothing of the copies
 
 
 def _about_matters():

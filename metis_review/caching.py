@@ -3,13 +3,32 @@
 Unpickling can run code, so nothing is unpickled that this installation did not write.
 """
 
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
+from django.core.cache import cache
 from django.core.cache.backends.redis import RedisCache, RedisSerializer
 from django.core.signing import BadSignature
 from django.utils.crypto import constant_time_compare, salted_hmac
+from redis import RedisError
+
+T = TypeVar("T")
 
 SIGNATURE_BYTES = 32
+KEPT_SECONDS = 24 * 3600
+
+
+def recall(key: str, default: T) -> T:
+    """For what can be done without while Redis is down."""
+    try:
+        return cast(T, cache.get(key, default))
+    except RedisError:
+        return default
+
+
+def note(key: str, value: object) -> None:
+    with suppress(RedisError):
+        cache.set(key, value, KEPT_SECONDS)
 
 
 class SigningSerializer(RedisSerializer):

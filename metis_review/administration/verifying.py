@@ -3,15 +3,14 @@
 import time
 from contextlib import suppress
 
-from django.core.cache import cache
 from django.utils import timezone
 
+from metis_review import caching
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project
 from metis_review.errors import BadInputError
 from metis_review.ledger import checkpoints
-from metis_review.ledger.checkpoints import Head
-from metis_review.ledger.models import ChainCheck, Entry
+from metis_review.ledger.models import ChainCheck, Entry, Head
 from metis_review.ledger.queries import head, running_check
 from metis_review.ledger.recording import action, record
 from metis_review.ledger.verification import Verification, verify
@@ -54,7 +53,7 @@ def check_chain(actor: Actor, check_id: int) -> None:
         if not running_check(actor.project_id).filter(pk=check_id).exists():
             raise CancelledError
         # Verifying is one long transaction, so a row's progress would not show until its end.
-        cache.set(_progress_key(check_id), done)
+        caching.note(_progress_key(check_id), done)
 
     if check := running_check(actor.project_id).filter(pk=check_id).first():
         against = [Head(*each) for each in check.against]
@@ -82,7 +81,7 @@ def rotate_key() -> str:
 
 
 def entries_checked(check: ChainCheck) -> int:
-    return int(cache.get(_progress_key(check.pk), 0))
+    return caching.recall(_progress_key(check.pk), 0)
 
 
 @action

@@ -22,7 +22,12 @@ def current_gold(actor: Actor) -> QuerySet[GoldVersion]:
 
 def valid_gold(actor: Actor) -> QuerySet[GoldVersion]:
     """The versions that answers are scored against today."""
-    answered = current_gold(actor).filter(~superseded(), standing=Standing.ANSWERED)
+    return answered_and_unexpired(current_gold(actor))
+
+
+def answered_and_unexpired(versions: QuerySet[GoldVersion]) -> QuerySet[GoldVersion]:
+    """And on a record's current version."""
+    answered = versions.filter(~superseded(), standing=Standing.ANSWERED)
     return answered.exclude(expires_on__lte=timezone.localdate())
 
 

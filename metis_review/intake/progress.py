@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from django.core.cache import cache
-
+from metis_review import caching
 from metis_review.intake.models import Upload
 
 T = TypeVar("T")
 
 SECONDS_BETWEEN = 0.3
-KEPT_SECONDS = 3600
 
 
 class CancelledError(Exception):
@@ -26,8 +24,7 @@ class Progress:
 
 
 def progress_of(upload: Upload) -> Progress:
-    progress: Progress = cache.get(_key(upload), Progress())
-    return progress
+    return caching.recall(_key(upload), Progress())
 
 
 class Tracker:
@@ -59,7 +56,7 @@ class Tracker:
     def _tell(self, scan: tuple[int, int] | None = None) -> None:
         if not self._importing.exists():
             raise CancelledError
-        cache.set(_key(self._upload), Progress(self._lines, scan), KEPT_SECONDS)
+        caching.note(_key(self._upload), Progress(self._lines, scan))
         self._due = time.monotonic() + SECONDS_BETWEEN
 
 

@@ -14,6 +14,7 @@ from metis_review.escalations.actions.waking import wake_the_quiet
 from metis_review.intake import processing
 from metis_review.releases import evaluator
 from metis_review.releases.webhook import deliver_notice
+from metis_review.reports.counts import keep_counts
 from metis_review.reports.figures import count_figures
 from metis_review.retention.purging import purge
 from metis_review.runs.actions.running import count_run
@@ -92,4 +93,5 @@ PERIODIC: list[Callable[[], None]] = [
     processing.clear_abandoned,
     index_new_decisions,
     announce_holds,
+    keep_counts,
 ]

@@ -6,24 +6,18 @@ make it agree with a checkpoint that is kept elsewhere.
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from django.utils import timezone
 
 from metis_review.durable import write_whole
 from metis_review.home import Home
+from metis_review.ledger.models import Head
 from metis_review.manifests import envelopes
 from metis_review.manifests.key_store import KeyStore
 
 PAYLOAD_TYPE = "application/vnd.metis-review.checkpoint+json"
 MAX_BYTES = 2**22
-
-
-class Head(NamedTuple):
-    project: int
-    sequence: int
-    hash: str
 
 
 def sign(heads: Iterable[Head]) -> bytes:

@@ -1,5 +1,5 @@
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
@@ -88,6 +88,14 @@ class Entry(InsertOnly):
             "covers": self.covers,
             "previous": self.previous,
         }
+
+
+class Head(NamedTuple):
+    """Where a project's chain ends."""
+
+    project: int
+    sequence: int
+    hash: str
 
 
 class Erasure(Attested):

@@ -2,8 +2,7 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import BooleanField, Func, Model, Q, QuerySet, Value
 
-from metis_review.ledger.checkpoints import Head
-from metis_review.ledger.models import Attested, ChainCheck, Entry
+from metis_review.ledger.models import Attested, ChainCheck, Entry, Head
 
 
 def entries(project_id: int) -> QuerySet[Entry]:

@@ -9,10 +9,9 @@ from more_itertools import chunked, map_reduce
 
 from metis_review.database.custody import custody
 from metis_review.ledger import checkpoints, erasures
-from metis_review.ledger.checkpoints import Head
 from metis_review.ledger.coverage import Coverage
 from metis_review.ledger.digests import digest
-from metis_review.ledger.models import Entry
+from metis_review.ledger.models import Entry, Head
 from metis_review.ledger.unvouched import Unvouched
 from metis_review.manifests.envelopes import RejectedError
 from metis_review.manifests.key_store import KeyStore

@@ -6,6 +6,7 @@ from django import forms
 from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
 from metis_review.records.models import Record
+from metis_review.search.forms import SearchForm
 from metis_review.variants.actions import ONE_MATTER
 from metis_review.variants.editing import LONGEST_EDITABLE, HandEdit
 from pipeline.rubric import Rubric
@@ -16,8 +17,9 @@ BY_HAND = "hand"
 ANY = ("", "Any")
 
 
-class VariantFilters(Form):
-    q = forms.CharField(label="Record", required=False, widget=forms.SearchInput)
+class VariantFilters(SearchForm):
+    facet_names = ()
+
     made_by = forms.ChoiceField(
         label="Made by",
         required=False,
@@ -29,6 +31,7 @@ class VariantFilters(Form):
 
     def __init__(self, data: Any, rubric: Rubric, tags: Iterable[str]) -> None:
         super().__init__(data)
+        self.fields["q"].label = "Words in the real record"
         self.offer("tag", [ANY, *((tag, tag) for tag in tags)])
         self.offer("field", [ANY, *((field.id, field.name) for field in rubric.fields)])
 

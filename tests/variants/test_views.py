@@ -132,13 +132,14 @@ def test_only_those_who_may_ask_and_see_the_record_can_edit_it(firm):
 
 def test_the_list_is_filtered_by_each_of_its_filters(firm):
     variants = family(firm)
+    firm.work()
     client = firm.client("developer")
 
     def listed(**query):
         return list(client.get(firm.url("variants", **query)).context["page"])
 
     assert set(listed()) == set(listed(q="R0", field=FIELD, validity="valid")) != set()
-    assert listed(made_by="remove-fact") == [variants["remove-fact"]]
+    assert listed(made_by="remove-fact", q="notice") == [variants["remove-fact"]]
     assert listed(tag="overreach") == [variants["embed-instruction"]]
     for query in ({"q": "r1"}, {"field": "written"}, {"made_by": "hand"}, {"validity": "invalid"}):
         assert listed(**query) == []

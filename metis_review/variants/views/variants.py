@@ -1,21 +1,21 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
-from metis_review.pages.forms import errors_on, filters
+from metis_review.pages.forms import errors_on
 from metis_review.pages.gate import go_to, page, url_for
 from metis_review.pages.paging import paged
-from metis_review.records.access import access_record, visible
-from metis_review.records.models import Record
+from metis_review.records.access import access_record
 from metis_review.reviews.access import readable_answers
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Attempt
+from metis_review.search.queries import find_records
 from metis_review.variants.access import (
     access_variant,
     closed_because_of,
@@ -32,15 +32,25 @@ from pipeline.variants.catalog import TRANSFORMATIONS
 MOST_ANSWERS = 20
 MOST_SIBLINGS = 10
 MOST_TO_JOIN = 50
-RARE = 1000  # records
 
 
 @page(Action.READ_RECORDS)
 def variants(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = VariantFilters(request.GET, current_rubric(actor).rubric, actor.policy.tags)
-    rows = _filtered(actor, filters(form))
-    rows = rows.defer("record__text", "parent__text").order_by("-id")
-    context = {"form": form, "page": paged(request, rows), "field_names": field_names(actor)}
+    wanted, _, chosen = form.criteria()
+    rows = _filtered(actor, chosen)
+    context: dict[str, Any] = {"form": form, "field_names": field_names(actor)}
+    if wanted.typed:
+        # By key, so that the variants of a record's earlier versions are found too.
+        own = rows.filter(
+            record__matter=OuterRef("matter"), record__stands_for__key=OuterRef("key")
+        )
+        found = context["found"] = find_records(actor, wanted, {}, Q(Exists(own)), form.start())
+        rows = rows.filter(
+            record__matter__in={each.matter_id for each in found},
+            record__stands_for__key__in=[each.key for each in found],
+        )
+    context["page"] = paged(request, rows.defer("record__text", "parent__text").order_by("-id"))
     return render(request, "variants/list.html", context)
 
 
@@ -85,13 +95,6 @@ def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
 
 def _filtered(actor: Actor, wanted: dict[str, Any]) -> QuerySet[Variant]:
     rows = readable_variants(actor)
-    if words := wanted.get("q"):
-        rows = rows.filter(Q(record__key__icontains=words) | Q(parent__title__icontains=words))
-        # Rare words are sought once among the records, and not through every variant in turn.
-        named = Q(synthetic=True, key__icontains=words) | Q(title__icontains=words)
-        ids = list(visible(actor, Record.objects.filter(named)).values_list("pk", flat=True)[:RARE])
-        if len(ids) < RARE:
-            rows = rows.filter(Q(record__in=ids) | Q(parent__in=ids))
     if maker := wanted.get("made_by"):
         rows = rows.filter(Q(steps=[]) if maker == BY_HAND else made_by(TRANSFORMATIONS[maker]))
     if field := wanted.get("field"):

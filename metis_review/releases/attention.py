@@ -15,7 +15,7 @@ from metis_review.pages.steps import Step
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
 from metis_review.releases.models import Manifest, PlanDraft
-from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.reviews.queries import MOST_COUNTED, open_questions
 from metis_review.rubrics.comparison import named
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -114,7 +114,10 @@ def release_steps(actor: Actor) -> Iterator[Step]:
         why = "Rehearse it, then register it. No candidate can be nominated under a draft."
         yield Step("A release plan is drafted", why, "Read it", url_for(actor, "plan"))
     scored = admitted.nominations(actor).filter(manifest=None, admissions__scorings__isnull=False)
-    if (nomination := scored.first()) and ReleaseCheck(actor, nomination).may_be_signed:
+    nomination = scored.first()
+    # One required question is enough to hold the first gate, which would count them all.
+    required = open_questions(Actor.system(actor.project)).filter(due_at__isnull=False)
+    if nomination and not required.exists() and ReleaseCheck(actor, nomination).may_be_signed:
         what = f"{nomination.candidate.name} has passed four gates"
         why = "The fifth is your sign-off."
         yield Step(what, why, "Read and sign", url_for(actor, "release", nomination.pk))

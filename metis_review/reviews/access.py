@@ -52,7 +52,9 @@ def closed_to(actor: Actor, case: OnCase) -> bool:
 
 def readable_answers(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
     """Attempts, ratings, signals or judgments that the actor may see."""
-    return visible(actor, rows).exclude(answers_closed(actor))
+    rows = visible(actor, rows)
+    # Not by excluding `answers_closed`: only this form lets PostgreSQL start from their exposures.
+    return rows.filter(Exists(_exposures(actor))) if actor.judges else rows
 
 
 def readable_rulings(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:

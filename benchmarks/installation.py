@@ -22,6 +22,7 @@ def metis(*arguments, stdin="", check=True):
 def temporary_installation(port=18700):
     with tempfile.TemporaryDirectory(prefix="metis-benchmark-") as home:
         os.environ["METIS_HOME"] = home
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # as bin/metis does
         try:
             metis("up", "--detach", "--port", port)
             yield metis

@@ -63,7 +63,6 @@ INSTALLED_APPS = [
     "allauth.socialaccount",
     "allauth.usersessions",
     "django_htmx",
-    "django_rq",
     "pgtrigger",
 ]
 

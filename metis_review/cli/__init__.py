@@ -1,5 +1,7 @@
 """The `metis` command. Django and other heavy imports wait until a command needs them."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -89,6 +91,9 @@ _group(
 
 
 def main() -> None:
+    # Loading makes little garbage, and an ending process need collect none.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     as_json = "--json" in sys.argv
     try:
         sys.exit(app(standalone_mode=not as_json) or 0)  # standing alone, it prints its errors

@@ -1,11 +1,14 @@
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.db import models
 
 from metis_review.accounts.models import Membership, Project
-from metis_review.formats.previews import Survey
 from metis_review.records.models import Partition
 from metis_review.records.placement import Draw
+
+if TYPE_CHECKING:
+    from metis_review.formats.previews import Survey
 
 
 class Upload(models.Model):
@@ -52,7 +55,9 @@ class Upload(models.Model):
         return Draw(**self.sealing) if self.sealing else None
 
     @cached_property
-    def survey(self) -> Survey:
+    def survey(self) -> "Survey":
+        from metis_review.formats.previews import Survey  # which loads every reader of files
+
         return Survey.model_validate(self.contents)
 
     @property

@@ -7,6 +7,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.functional import lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
@@ -54,6 +55,10 @@ def page(*any_of: Action, methods: tuple[str, ...] = ("GET",)) -> Callable[[View
 
 def url_for(actor: Actor, name: str, *args: object, **query: Any) -> str:
     return reverse(name, args=[actor.project.slug, *args], query=query)
+
+
+# For an address that may never be shown: the first lookup loads every view.
+url_when_shown = lazy(url_for, str)
 
 
 def go_to(request: HttpRequest, url: str) -> HttpResponse:

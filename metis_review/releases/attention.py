@@ -10,7 +10,7 @@ from metis_review.admission.models import Event, Nomination
 from metis_review.admission.staleness import outdated_fields
 from metis_review.audits import queries as audits
 from metis_review.audits.models import Labelling
-from metis_review.pages.gate import url_for
+from metis_review.pages.gate import url_for, url_when_shown
 from metis_review.pages.steps import Step
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
@@ -29,7 +29,13 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
     in_use = queries.incumbencies(actor).first()
     if in_use and in_use.candidate and in_use.is_revoked:
         what = f"The release of {in_use.candidate.name} is revoked, and it is still in use."
-        yield "release revoked", what, "Roll it back.", Action.RELEASE, url_for(actor, "releases")
+        yield (
+            "release revoked",
+            what,
+            "Roll it back.",
+            Action.RELEASE,
+            url_when_shown(actor, "releases"),
+        )
     elif in_use and in_use.manifest:
         yield from _undermined(actor, in_use.manifest)
     plan = waiting.plan if (waiting := _awaiting_a_batch(actor)) else None
@@ -38,14 +44,14 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
             "The error budget covers no more attempts.",
             "Register a plan with a new one.",
         )
-        yield "budget spent", what, remedy, Action.RELEASE, url_for(actor, "plan")
+        yield "budget spent", what, remedy, Action.RELEASE, url_when_shown(actor, "plan")
     yield from _unlabelled(actor)
     yield from _unanswered(actor)
 
 
 def _undermined(actor: Actor, manifest: Manifest) -> Iterator[Blocked]:
     latest = manifest.nomination.admissions.latest("id")
-    url = url_for(actor, "release", manifest.nomination_id)
+    url = url_when_shown(actor, "release", manifest.nomination_id)
     if admitted.has_happened(latest, Event.Kind.VOIDED):
         what = "A label defect voided the comparison on which the version in use was released."
         yield "release void", what, "Revoke it, or release a newer version.", Action.RELEASE, url
@@ -66,20 +72,20 @@ def _unlabelled(actor: Actor) -> Iterator[Blocked]:
         what = f"Nobody may label {count:,} case{pluralize(count)} of"
         if work.sealed:
             what, remedy = f"{what} sealed batch {work.batch.number}.", "Assign more reviewers."
-            where = Action.SEAL, url_for(actor, "sealed_batch", work.batch.pk)
+            where = Action.SEAL, url_when_shown(actor, "sealed_batch", work.batch.pk)
         elif work.is_for_trial:
             what, remedy = f"{what} trial {work.trial.pk}.", "Close its audit, with those unknown."
-            where = Action.AUDIT, url_for(actor, "trial", work.trial.pk)
+            where = Action.AUDIT, url_when_shown(actor, "trial", work.trial.pk)
         else:
             what = f"{what} audit {work.audit.pk}."
             remedy = "Bring in a reviewer who has seen no answer to them, or close the audit."
-            where = Action.AUDIT, url_for(actor, "audit", work.audit.pk)
+            where = Action.AUDIT, url_when_shown(actor, "audit", work.audit.pk)
         yield "no qualified reviewer", what, remedy, *where
 
 
 def _unanswered(actor: Actor) -> Iterator[Blocked]:
     for admission in admitted.admissions(actor).filter(batch__labelling__closed=False):
-        batch, url = admission.batch, url_for(actor, "sealed_batch", admission.batch_id)
+        batch, url = admission.batch, url_when_shown(actor, "sealed_batch", admission.batch_id)
         if Run.objects.filter(pk__in=admission.run_ids, state=Run.State.HELD).exists():
             what = f"The run on sealed batch {batch.number} has stopped."
             yield "run held", what, "See why, and resume it.", Action.SEAL, url

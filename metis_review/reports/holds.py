@@ -10,7 +10,7 @@ from metis_review.escalations import wording
 from metis_review.escalations.access import in_sight
 from metis_review.escalations.queries import inquiries
 from metis_review.ledger.digests import digest
-from metis_review.pages.gate import url_for
+from metis_review.pages.gate import url_when_shown
 from metis_review.pages.paging import MOST_COUNTED
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
@@ -66,7 +66,7 @@ def _escalations(actor: Actor) -> Iterator[Hold]:
             field = current_rubric(actor).rubric.field(first.escalation.field).name
             what = f"The escalation on “{field}: {first.escalation.tag}” in {first.candidate.name}"
             more = f" The same holds {others:,} other{pluralize(others)}." if others else ""
-            url = url_for(actor, "escalation", first.pk)
+            url = url_when_shown(actor, "escalation", first.pk)
             yield Hold(cause, f"{what} {remedy.what}.{more}", remedy.how, remedy.lifted_by, url)
 
 
@@ -81,7 +81,7 @@ def _no_reviewer(actor: Actor) -> Iterator[Hold]:
             f"Nobody may {duty.phrase}: {where}{f'; and {rest:,} more' if rest else ''}.",
             REMEDIES[cause],
             Action.MANAGE_PEOPLE,
-            url_for(actor, "authority"),
+            url_when_shown(actor, "authority"),
         )
 
 
@@ -111,7 +111,7 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
             f"The rubric is unclear on {_questions(count)}.",
             "Word a rule, or decide without one.",
             Action.SET_BOUNDARY,
-            url_for(actor, "boundaries"),
+            url_when_shown(actor, "boundaries"),
         )
     if count := overdue_questions(actor)[:MOST_COUNTED].count():
         yield Hold(
@@ -119,21 +119,23 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
             f"The due date has passed on {_questions(count)}.",
             "Answer what is required. It comes first in the queue.",
             Action.VERIFY,
-            url_for(actor, "inbox"),
+            url_when_shown(actor, "inbox"),
         )
 
 
 def _machines(actor: Actor) -> Iterator[Hold]:
     for run in project_runs(actor).filter(state=Run.State.HELD).order_by("id"):
         what = f"The run in which {run.title} has stopped."
-        yield Hold("run held", what, run.held_because, Action.RUN, url_for(actor, "run", run.pk))
+        yield Hold(
+            "run held", what, run.held_because, Action.RUN, url_when_shown(actor, "run", run.pk)
+        )
     if errors := sorted(set(failed(actor.project_id).values_list("error", flat=True))):
         yield Hold(
             "work failed",
             f"The worker gave up on some work: {'; '.join(errors[:3])}",
             "Mend the cause, then have it tried again.",
             Action.RUN,
-            url_for(actor, "background_work"),
+            url_when_shown(actor, "background_work"),
         )
 
 

@@ -6,7 +6,6 @@ from django.db.models.functions import Now
 
 from metis_review.work.models import OwedWork
 from metis_review.work.queries import failed
-from metis_review.work.queues import enqueue_on_commit
 
 Id = int | list[int]
 BULK = 500  # work on more records or cases than this goes to the background, so that none starves
@@ -20,6 +19,9 @@ def owe(project_id: int, kind: str, *, background: bool = False, **ids: Id) -> N
 def owe_many(
     project_id: int, kind: str, ids: Iterable[Mapping[str, Id]], background: bool = False
 ) -> None:
+    # Loading RQ would slow every command that only reads.
+    from metis_review.work.queues import enqueue_on_commit
+
     rows = OwedWork.objects.bulk_create(
         (
             OwedWork(project_id=project_id, kind=kind, ids=dict(each), background=background)

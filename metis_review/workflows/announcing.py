@@ -12,7 +12,7 @@ def announce_holds() -> None:
                 f"{hold.cause} {hold.url}": {
                     "cause": hold.cause,
                     "lifted_by": hold.lifted_by.value,
-                    "path": hold.url,
+                    "path": str(hold.url),
                 }
                 for hold in holds(actor)
             }

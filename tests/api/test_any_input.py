@@ -8,8 +8,8 @@ from django.db import transaction
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 
+from metis_review.api import limits
 from metis_review.api.models import SCOPES
-from metis_review.api.routes.gate import RATE
 from metis_review.api.routes.urls import description
 from metis_review.api.views.gateway import ROOT
 from metis_review.rules.authority import Grant
@@ -30,7 +30,7 @@ ODD = ["\x00", "\ud800", "\u202e📎e\u0301", "x" * 9000, 2**64, -1, float("nan"
 
 @pytest.fixture
 def program(firm, monkeypatch):
-    monkeypatch.setattr(RATE, "num_requests", 10**6)
+    monkeypatch.setattr(limits, "CALLS_A_MINUTE", 10**6)
     firm.doubt("r1")
     owner = firm.member("attorney").user_id
     firm.set_grants(add=[Grant(action=scope, person=owner) for scope in SCOPES])

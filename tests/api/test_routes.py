@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from metis_review.api import limits
-from metis_review.api.routes.gate import RATE
 from metis_review.api.views.gateway import ROOT
 from metis_review.formats.lines import RecordLine
 from metis_review.formats.reading import read_lines
@@ -168,7 +167,7 @@ def test_a_refusal_names_its_cause(program, method, path, body, status, cause):
 
 
 def test_a_token_that_calls_too_often_is_told_when_to_return(firm, program, monkeypatch):
-    monkeypatch.setattr(RATE, "num_requests", 2)
+    monkeypatch.setattr(limits, "CALLS_A_MINUTE", 2)
 
     replies = [program.get("me") for _ in range(3)]
 

@@ -3,6 +3,11 @@
 import pytest
 from redis import RedisError
 
+from metis_review.administration.verifying import start_check
+from metis_review.api import limits
+from metis_review.intake.models import Upload
+from metis_review.intake.progress import progress_of
+from metis_review.ledger.queries import latest_check
 from metis_review.reports import figures
 from metis_review.reports.status import status
 from tests.api.calling import Program
@@ -34,3 +39,23 @@ def test_no_password_is_tried_while_failures_cannot_be_counted(firm, client):
 
     with pytest.raises(RedisError):
         client.post("/accounts/login/", given)
+
+
+def test_a_token_is_still_held_to_its_rate(firm, monkeypatch):
+    monkeypatch.setattr(limits, "CALLS_A_MINUTE", 2)
+    program = Program(firm, "developer")
+
+    assert [program.get("me").status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_the_ledger_is_still_checked_and_its_page_shown(firm):
+    client = firm.client("auditor")
+    start_check(firm.actor("auditor"))
+
+    assert client.get(firm.url("ledger")).status_code == 200
+    firm.work()
+    assert latest_check(firm.project.pk).problems == []
+
+
+def test_an_uploads_progress_is_unknown_and_no_error(firm):
+    assert progress_of(Upload(pk=1)).lines == 0

@@ -1,7 +1,8 @@
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from metis_review.api.routes.gate import Call, Given, Routes
+from metis_review.api.routes.bodies import Given
+from metis_review.api.routes.gate import Call, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.escalations.access import in_sight
 from metis_review.escalations.actions import directing

@@ -6,7 +6,8 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from metis_review.accounts.actor import Actor
-from metis_review.api.routes.gate import Call, Given, Routes
+from metis_review.api.routes.bodies import Given
+from metis_review.api.routes.gate import Call, Routes
 from metis_review.api.routes.paging import Page, Paging
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_candidate, access_judge, access_run, project_runs

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, SkipValidation
 
 from metis_review.api import limits
-from metis_review.api.routes.gate import Call, Given, Routes
+from metis_review.api.routes.bodies import Given
+from metis_review.api.routes.gate import Call, Routes
 from metis_review.formats.lines import (
     L,
     LabelLine,

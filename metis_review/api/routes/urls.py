@@ -16,7 +16,7 @@ from metis_review.api.routes import (
     runs,
     sending,
 )
-from metis_review.api.routes.gate import Api, AsExported, StrictJson
+from metis_review.api.routes.bodies import Api, AsExported, StrictJson
 from metis_review.api.views.gateway import ROOT
 
 SECTIONS = (

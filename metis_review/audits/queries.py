@@ -9,7 +9,7 @@ from metis_review.audits.models import Audit, DrawnCase, Labelling
 from metis_review.database.custody import custody
 from metis_review.records.access import visible
 from metis_review.reviews.access import THIS_CASE
-from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.reviews.queries import MOST_WAITING
 from metis_review.rubrics.comparison import fields_judged_differently
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
@@ -59,11 +59,11 @@ def progress(labelling: Labelling) -> Progress:
 
 
 def count_waiting(actor: Actor) -> int:
-    """Counting stops at MOST_COUNTED."""
+    """Counting stops at MOST_WAITING."""
     if not actor.judges or not offers.open_to(actor).exists():
         return 0
     with custody():
-        return offers.free(actor)[:MOST_COUNTED].count()
+        return offers.free(actor)[:MOST_WAITING].count()
 
 
 def count_stranded(actor: Actor, labelling: Labelling) -> int:

@@ -54,13 +54,12 @@ def export(
     from metis_review.formats.writing import MEDIA_TYPES
     from metis_review.reports.export_rows import Selection
     from metis_review.reports.exports import export_file
-    from metis_review.runs.access import access_candidate
 
     ending = output.suffix.lower()[1:] if output else ""
     form = form or {str(known): known for known in MEDIA_TYPES}.get(ending) or "jsonl"
     if form == "xlsx" and output is None and sys.stdout.isatty():
         raise BadInputError("A terminal cannot show an Excel file. Add --output FILE.")
-    selection = Selection(access_candidate(operator, candidate) if candidate else None, variants)
+    selection = Selection.named(operator, candidate, variants)
     chunks = export_file(operator, kind, selection, form)
     if output:
         _save(chunks, output)

@@ -10,7 +10,7 @@ from metis_review.records.access import visible, visible_matters
 from metis_review.records.models import Matter, Record, Sealing, Tie
 from metis_review.records.queries import superseded
 
-MOST_COUNTED = 1000
+MOST_PER_MATTER = 1000
 MOST_SCANNED = 20_000
 MOST_LISTED = 20
 
@@ -38,12 +38,12 @@ def matters_named(actor: Actor, words: str, partition: str) -> QuerySet[Matter]:
 
 
 def with_sizes(matters: QuerySet[Matter]) -> QuerySet[Matter]:
-    """Adds `records`, counted as far as MOST_COUNTED, and `ties`."""
+    """Adds `records`, counted as far as MOST_PER_MATTER, and `ties`."""
     records = Record.objects.filter(matter=OuterRef("pk"), synthetic=False)
     ties = Tie.objects.filter(matter=OuterRef("pk"))
     return matters.annotate(
-        records=Rows(records.exclude(superseded("pk")).values("pk")[:MOST_COUNTED]),
-        ties=Rows(ties.values("pk")[:MOST_COUNTED]),
+        records=Rows(records.exclude(superseded("pk")).values("pk")[:MOST_PER_MATTER]),
+        ties=Rows(ties.values("pk")[:MOST_PER_MATTER]),
     )
 
 

@@ -38,7 +38,7 @@ def matters(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "form": form,
         "page": paged(request, lineage.with_sizes(rows)),
-        "most_counted": lineage.MOST_COUNTED,
+        "most_counted": lineage.MOST_PER_MATTER,
         "draws": lineage.draws(actor) if actor.may(Action.SEAL) else [],
     }
     return render(request, "records/matters.html", context)

@@ -15,7 +15,7 @@ from metis_review.pages.steps import Step
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
 from metis_review.releases.models import Manifest, PlanDraft
-from metis_review.reviews.queries import MOST_COUNTED, open_questions
+from metis_review.reviews.queries import MOST_WAITING, open_questions
 from metis_review.rubrics.comparison import named
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -99,7 +99,7 @@ def _unanswered(actor: Actor) -> Iterator[Blocked]:
 def labelling_steps(actor: Actor) -> Iterator[Step]:
     if count := audits.count_waiting(actor):
         yield Step(
-            f"{count}{'+' * (count >= MOST_COUNTED)} drawn question{pluralize(count)}",
+            f"{count}{'+' * (count >= MOST_WAITING)} drawn question{pluralize(count)}",
             "For an audit or a release. Answer blind; nothing is revealed afterwards.",
             "Answer",
             url_for(actor, "drawn"),

@@ -15,7 +15,8 @@ from metis_review.audits.models import BlindAnswer, DrawnCase
 from metis_review.gold.queries import valid_gold
 from metis_review.records.models import Partition
 from metis_review.records.queries import project_records
-from metis_review.reviews.models import Judgment, Stage
+from metis_review.reviews.models import Stage
+from metis_review.reviews.pace import minutes_for
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Candidate
 from metis_review.stats import rehearsal
@@ -23,8 +24,6 @@ from metis_review.stats.designs import NoDesignError
 from metis_review.stats.samples import Sample
 
 MOST_MATTERS = 500
-USUAL_MINUTES = 2.0
-TIMED_ANSWERS = 200
 
 
 def rehearse(
@@ -62,7 +61,7 @@ def rehearse(
             ),
             "needed": tried.matters_needed,
         }
-    minutes = _minutes_per_case(actor)
+    minutes = minutes_for(actor, Stage.INITIAL)
     return found | {"minutes": minutes, "hours": tried.review_hours(terms.matters, minutes)}
 
 
@@ -88,11 +87,3 @@ def _development_cases(actor: Actor) -> list[DrawnCase]:
         for pk, matter_id in chosen
         for f in fields
     ]
-
-
-def _minutes_per_case(actor: Actor) -> float:
-    timed = Judgment.objects.filter(
-        project=actor.project, stage=Stage.INITIAL, active_seconds__gt=0
-    )
-    seconds = list(timed.order_by("-id").values_list("active_seconds", flat=True)[:TIMED_ANSWERS])
-    return sum(seconds) / len(seconds) / 60 if seconds[20:] else USUAL_MINUTES

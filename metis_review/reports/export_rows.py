@@ -5,7 +5,7 @@ transaction, and PostgreSQL computes all of such a cursor before it gives the fi
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
@@ -24,6 +24,7 @@ from metis_review.reviews.access import (
 )
 from metis_review.reviews.models import Judgment, Question
 from metis_review.rubrics.queries import current_rubric
+from metis_review.runs.access import access_candidate
 from metis_review.runs.models import ANSWER_COLUMNS, Attempt, Candidate, Rating, Signal
 from metis_review.variants.access import readable_variants
 from pipeline.variants.contracts import Effect
@@ -36,6 +37,10 @@ Rows = dict[int, Row]  # by their position in the export
 class Selection:
     candidate: Candidate | None = None
     variants: bool = False
+
+    @classmethod
+    def named(cls, actor: Actor, candidate: str | None, variants: bool) -> Self:
+        return cls(access_candidate(actor, candidate) if candidate else None, variants)
 
 
 class Window(NamedTuple):

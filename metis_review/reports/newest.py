@@ -8,12 +8,12 @@ from django.db.models import Exists, OuterRef
 from metis_review.accounts.actor import Actor
 from metis_review.gold.queries import valid_gold
 from metis_review.reports.scores import Score, scored
+from metis_review.reviews.models import Stage
+from metis_review.reviews.pace import minutes_for
 from metis_review.reviews.queries import open_questions
 from metis_review.rubrics.queries import current_rubric
 from metis_review.runs.models import Attempt, Candidate, Signal
 from metis_review.runs.queries import with_answers
-
-MINUTES_PER_QUESTION = 3
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,7 @@ class Newest:
     previous: str | None
     by_kind: dict[str, Counter[str]]
     questions: int
-
-    @property
-    def minutes(self) -> int:
-        return self.questions * MINUTES_PER_QUESTION
+    minutes: float
 
 
 def newest(actor: Actor) -> Newest | None:
@@ -43,7 +40,9 @@ def newest(actor: Actor) -> Newest | None:
         if comparable and (now == Score.RIGHT) != (before == [Score.RIGHT]):
             counts["fixed" if now == Score.RIGHT else "broke"] += 1
     previous = latest[1].name if latest[1:] else None
-    return Newest(latest[0].name, previous, by_kind, _new_questions(actor, latest[0]))
+    questions = _new_questions(actor, latest[0])
+    minutes = questions * sum(minutes_for(actor, stage) for stage in Stage)
+    return Newest(latest[0].name, previous, by_kind, questions, minutes)
 
 
 def _new_questions(actor: Actor, candidate: Candidate) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from metis_review.accounts.actor import Actor
 from metis_review.reviews.models import LANES, Lane, Slot
-from metis_review.reviews.queries import MOST_COUNTED, count_waiting
+from metis_review.reviews.queries import MOST_WAITING, count_waiting
 from metis_review.reviews.routing import REQUIRED, answerable
 
 WORK = {
@@ -28,7 +28,7 @@ class Waiting:
 
     @property
     def more(self) -> bool:
-        return self.count >= MOST_COUNTED
+        return self.count >= MOST_WAITING
 
 
 def waiting_for(actor: Actor) -> list[Waiting]:
@@ -41,5 +41,5 @@ def waiting_for(actor: Actor) -> list[Waiting]:
 
 def _due(actor: Actor, lane: Lane) -> datetime | None:
     required = answerable(actor, lane).filter(rank__gte=Slot.REQUIRED).order_by("-rank", "id")
-    dates = required.values_list("question__due_at", flat=True)[:MOST_COUNTED]
+    dates = required.values_list("question__due_at", flat=True)[:MOST_WAITING]
     return min(filter(None, dates), default=None)

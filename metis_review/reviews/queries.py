@@ -18,7 +18,7 @@ from metis_review.reviews.forms import Typed
 from metis_review.reviews.models import Draft, DrawnTime, Judgment, Lane, Question, Slot, Stage
 from metis_review.rules.authority import Action
 
-MOST_COUNTED = 100
+MOST_WAITING = 100
 PLENTY = 20
 
 
@@ -134,7 +134,7 @@ def _seconds_spent(actor: Actor, *, since: datetime) -> QuerySet[Any, tuple[Any,
 
 
 def count_waiting(
-    actor: Actor, lane: Lane, among: Q = routing.ANY, most: int = MOST_COUNTED
+    actor: Actor, lane: Lane, among: Q = routing.ANY, most: int = MOST_WAITING
 ) -> int:
     """What this person holds or would be offered. Counting stops at `most`."""
     offered = len(take(most, routing.offers(actor, lane, among, most)))

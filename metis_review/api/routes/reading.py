@@ -6,7 +6,6 @@ from django.http import StreamingHttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from metis_review.api.access import Caller
 from metis_review.api.routes import sending
 from metis_review.api.routes.gate import Call, Routes
 from metis_review.api.routes.paging import Page, Paging
@@ -14,7 +13,6 @@ from metis_review.formats.writing import MEDIA_TYPES, Format
 from metis_review.reports.export_rows import Selection, Window
 from metis_review.reports.exports import EXPORTS, Export, json_page
 from metis_review.reports.views.exports import download
-from metis_review.runs.access import access_candidate
 
 files = Routes("Downloading")
 Rows = Page[dict[str, Any]]
@@ -23,10 +21,6 @@ Rows = Page[dict[str, Any]]
 class Choice(BaseModel):
     candidate: str = Field("", description="Only this one's outputs, ratings or signals.")
     variants: bool = Field(False, description="Records and outputs of synthetic records too.")
-
-    def selection(self, caller: Caller) -> Selection:
-        candidate = access_candidate(caller, self.candidate) if self.candidate else None
-        return Selection(candidate, self.variants)
 
 
 class Listing(Choice, Paging):
@@ -40,11 +34,13 @@ class File(Choice):
 def _offer(kind: str, export: Export) -> None:
     def read(request: Call, asked: Query[Listing]) -> Rows:
         window = Window(asked.cursor, asked.limit)
-        rows, after = json_page(request.auth, kind, asked.selection(request.auth), window)
+        selection = Selection.named(request.auth, asked.candidate, asked.variants)
+        rows, after = json_page(request.auth, kind, selection, window)
         return Rows(items=rows, next_cursor=after)
 
     def save(request: Call, asked: Query[File]) -> StreamingHttpResponse:
-        return download(request.auth, kind, asked.selection(request.auth), asked.format)
+        selection = Selection.named(request.auth, asked.candidate, asked.variants)
+        return download(request.auth, kind, selection, asked.format)
 
     # In the router that takes these rows, since one address can have only one.
     sending.route(

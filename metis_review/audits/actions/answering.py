@@ -19,7 +19,7 @@ from metis_review.reviews.actions.leasing import POSTPONE_FOR
 from metis_review.reviews.blind import BlindQuestion, blind_question
 from metis_review.reviews.forms import Typed, statement_from
 from metis_review.reviews.models import DrawnTime, Question
-from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.reviews.queries import MOST_WAITING
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.rules.labelling import Said, next_duty
@@ -60,7 +60,7 @@ def take_turn(actor: Actor) -> Turn | None:
         return Turn(
             blind_question(actor, question, duty, typed),
             typeset(drawn.record),
-            offers.free(actor)[:MOST_COUNTED].count(),
+            offers.free(actor)[:MOST_WAITING].count(),
             [each for each in answers if is_ruling and each.response != Response.OUT_OF_SCOPE],
         )
 

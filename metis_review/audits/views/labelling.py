@@ -15,7 +15,7 @@ from metis_review.pages.gate import go_to, is_htmx, page, url_for
 from metis_review.records.access import access_original
 from metis_review.records.views import picture_of
 from metis_review.reviews.forms import typed_in
-from metis_review.reviews.queries import MOST_COUNTED
+from metis_review.reviews.queries import MOST_WAITING
 from metis_review.rules.authority import JUDGING
 
 
@@ -78,7 +78,7 @@ def _show(request: HttpRequest, actor: Actor, *, notice: str = "", error: str = 
     if turn is None:
         return render(request, "audits/nothing_to_label.html")
     context = vars(turn) | {"notice": notice, "error": error, "page_route": "label_page"}
-    context["most_left"] = MOST_COUNTED
+    context["most_left"] = MOST_WAITING
     if is_htmx(request) and request.POST.get("record") == str(turn.record.id):
         del context["record"]
     return render(

@@ -11,7 +11,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.pages.downloads import download
 from metis_review.pages.forms import filters
 from metis_review.pages.gate import page
-from metis_review.pages.paging import paged
+from metis_review.pages.paging import MOST_COUNTED, paged
 from metis_review.records.access import visible
 from metis_review.records.models import Record
 from metis_review.reviews.access import answers_closed, closed_to, readable_answers
@@ -23,7 +23,6 @@ from metis_review.runs.forms.runs import AttemptFilter
 from metis_review.runs.models import Attempt, Candidate, Signal
 from pipeline.tags import Severity
 
-MOST_COUNTED = 1000
 MOST_SHOWN_CHARACTERS = 20_000
 STEPS_LISTED = 100
 

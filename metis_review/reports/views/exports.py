@@ -11,7 +11,6 @@ from metis_review.pages.gate import page
 from metis_review.reports.export_rows import Selection
 from metis_review.reports.exports import EXPORTS, export_file
 from metis_review.rules.authority import Action
-from metis_review.runs.access import access_candidate
 from metis_review.runs.models import Candidate
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
@@ -32,8 +31,7 @@ def exports(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         form.offer("candidate", [("", "Every candidate"), *names.values_list("name", "name")])
     if form.is_valid():
         asked = form.cleaned_data
-        candidate = access_candidate(actor, asked["candidate"]) if asked["candidate"] else None
-        selection = Selection(candidate, asked["variants"])
+        selection = Selection.named(actor, asked["candidate"], asked["variants"])
         return download(actor, asked["kind"], selection, asked["format"])
     offered = {kind: export for kind, export in EXPORTS.items() if actor.may(export.needs)}
     context = {"form": form, "exports": offered}

@@ -14,9 +14,9 @@ from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.records.access import visible
 from metis_review.releases.queries import put_on_hold_by
-from metis_review.reports.newest import MINUTES_PER_QUESTION
 from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.models import Judgment, Purpose, Question, Slot, Stage
+from metis_review.reviews.pace import USUAL_MINUTES
 from metis_review.reviews.statements import canonical_values
 from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import JUDGING, Action
@@ -32,7 +32,7 @@ class RoundForm(Form):
         min_value=1,
         max_value=20,
         help_text="Each person, you included, answers every ticked field on each record, "
-        f"at about {MINUTES_PER_QUESTION} minutes a question.",
+        f"at about {sum(USUAL_MINUTES.values())} minutes a question.",
     )
     asked = forms.MultipleChoiceField(
         label="Fields", widget=forms.CheckboxSelectMultiple({"class": "ticks"})

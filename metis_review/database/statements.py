@@ -38,15 +38,19 @@ def execute(statement: str, values: Sequence[Any]) -> Result:
     return result
 
 
+def read_times_in_c(adapters: AdaptersMap) -> None:
+    """Django reads them in Python, to set their zone. The connection's is already UTC."""
+    in_c: Any = psycopg.adapters.get_loader(INSTANT, pq.Format.TEXT)
+    adapters.register_loader(INSTANT, in_c)
+
+
 class _Plans:
     """One connection's. It stands in for a cursor."""
 
     def __init__(self, link: psycopg.Connection[Any]) -> None:
         self._link: psycopg.Connection[Any] = proxy(link)
         adapters = AdaptersMap(link.adapters)
-        # Django reads times in Python to set their zone. The connection's is UTC, so C can do it.
-        in_c: Any = psycopg.adapters.get_loader(INSTANT, pq.Format.TEXT)
-        adapters.register_loader(INSTANT, in_c)
+        read_times_in_c(adapters)
         self._codec = Transformer(adapters)
         self._names: dict[tuple[str, Any], bytes] = {}
         self._numbers = count()

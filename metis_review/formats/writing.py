@@ -60,7 +60,7 @@ def _cell(value: Any) -> Cell:
 
 
 def _json_lines(rows: Iterable[Mapping[str, Any]]) -> bytes:
-    lines = b"".join(pydantic_core.to_json(row) + b"\n" for row in rows)
+    lines = b"\n".join([*map(pydantic_core.to_json, rows), b""])
     if not lines.isascii():
         for separator in "\x85\u2028\u2029":  # some readers end a line at these
             lines = lines.replace(separator.encode(), b"\\u%04x" % ord(separator))

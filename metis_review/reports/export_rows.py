@@ -5,9 +5,10 @@ transaction, and PostgreSQL computes all of such a cursor before it gives the fi
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
@@ -29,6 +30,8 @@ from metis_review.runs.models import ANSWER_COLUMNS, Attempt, Candidate, Rating,
 from metis_review.variants.access import readable_variants
 from pipeline.variants.contracts import Effect
 
+PAGE_BYTES = 5_000_000
+
 Row = dict[str, Any]
 Rows = dict[int, Row]  # by their position in the export
 
@@ -49,9 +52,8 @@ class Window(NamedTuple):
 
     def of(self, rows: QuerySet[Any], *names: str, **renamed: Any) -> Rows:
         keys = (*renamed, *names)
-        later = rows.filter(pk__gt=self.after).order_by("pk")
         about = "pk" if rows.model is Record else "record_id"
-        found = later.values_list(*renamed.values(), *names, about, "pk")[: self.size]
+        found = self._values(rows, *renamed.values(), *names, about, "pk")
         readings.shown(values[-2] for values in found)
         return {values[-1]: dict(zip(keys, values, strict=False)) for values in found}
 
@@ -60,6 +62,15 @@ class Window(NamedTuple):
         key = Subquery(Record.objects.filter(pk=OuterRef("record_id")).values("key"))
         return self.of(rows, *names, record=key, field="field", **renamed)
 
+    def fitting(self, rows: QuerySet[Any], text: str) -> int:
+        """Its size, or as many rows as make a page of text. PostgreSQL knows each length unread."""
+        length = Func(text, function="octet_length", output_field=IntegerField())
+        totals = enumerate(accumulate(each for (each,) in self._values(rows, length)), start=1)
+        return next((count for count, total in totals if total >= PAGE_BYTES), self.size)
+
+    def _values(self, rows: QuerySet[Any], *columns: Any) -> QuerySet[Any, tuple[Any, ...]]:
+        return rows.filter(pk__gt=self.after).order_by("pk").values_list(*columns)[: self.size]
+
 
 RECORD = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metadata")
 
@@ -67,6 +78,10 @@ RECORD = ("text", "title", "doc_type", "jurisdiction", "date", "source", "metada
 def records(actor: Actor, selection: Selection, window: Window) -> Rows:
     rows = project_records(actor, variants=selection.variants)
     return window.of(rows, *RECORD, id="key", matter="matter__key")
+
+
+def records_fitting(actor: Actor, selection: Selection, window: Window) -> int:
+    return window.fitting(project_records(actor, variants=selection.variants), "text")
 
 
 OUTPUT = (*ANSWER_COLUMNS, "repeat", "metadata")
@@ -108,6 +123,10 @@ def signals(actor: Actor, selection: Selection, window: Window) -> Rows:
 
 
 VARIANT = ("steps", "fields", "tags", "effect", "validity", "note")
+
+
+def variants_fitting(actor: Actor, _selection: Selection, window: Window) -> int:
+    return window.fitting(readable_variants(actor), "record__text")
 
 
 def variants(actor: Actor, _selection: Selection, window: Window) -> Rows:

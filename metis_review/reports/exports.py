@@ -21,6 +21,7 @@ class Export:
     columns: tuple[str, ...]
     by_candidate: bool = False
     largest_page: int = 2000
+    fitting: Callable[[Actor, Selection, Window], int] | None = None  # where rows may be long
 
 
 CASE = ("record", "field")
@@ -73,14 +74,14 @@ EXPORTS = {
         Action.READ_RECORDS,
         export_rows.records,
         ("id", "matter", *export_rows.RECORD),
-        largest_page=200,
+        fitting=export_rows.records_fitting,
     ),
     "variants": Export(
         "Synthetic records, with the real ones that they come from.",
         Action.READ_RECORDS,
         export_rows.variants,
         ("id", "text", "parents", "root", "contract", *export_rows.VARIANT),
-        largest_page=200,
+        fitting=export_rows.variants_fitting,
     ),
     "ledger": Export(
         "Who did what, in order, with the hashes that chain it.",
@@ -97,6 +98,8 @@ def _page_of(
     """Some rows, and the position after which more may follow."""
     actor.require(EXPORTS[kind].needs)
     size = min(window.size, EXPORTS[kind].largest_page)
+    if fitting := EXPORTS[kind].fitting:
+        size = fitting(actor, selection, Window(window.after, size))
     with readings.logged(actor, f"export of {kind}"):
         rows = EXPORTS[kind].read(actor, selection, Window(window.after, size))
     return list(rows.values()), max(rows) if len(rows) == size else None

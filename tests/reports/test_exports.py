@@ -13,8 +13,8 @@ from metis_review.gold.actions.importing import import_labels
 from metis_review.gold.models import MadeBy
 from metis_review.records.actions import import_records
 from metis_review.records.importing import ImportRefusedError
-from metis_review.reports import exports
-from metis_review.reports.export_rows import Selection
+from metis_review.reports import export_rows, exports
+from metis_review.reports.export_rows import Selection, Window
 from metis_review.reports.exports import EXPORTS, export_file
 from metis_review.runs.actions.importing import import_outputs
 from tests.firm import Firm
@@ -103,9 +103,21 @@ def test_a_table_has_a_column_for_every_key(firm):
 
 def test_every_row_arrives_once_across_pages(firm, monkeypatch):
     monkeypatch.setattr(exports, "FIRST_PAGE", 2)
+    monkeypatch.setattr(export_rows, "PAGE_BYTES", 10_000)
     keys = [f"r{number}" for number in range(402)]
     firm.add_records(*keys)
     assert [row["id"] for row in firm.export("records")] == keys
+
+
+def test_a_page_of_records_ends_once_it_holds_enough_text(firm, monkeypatch):
+    monkeypatch.setattr(export_rows, "PAGE_BYTES", 100)
+    sizes = {"a": 10, "b": 500, "c": 500, "d": 10, "e": 10}
+    firm.add_records(*({"id": key, "text": key * size} for key, size in sizes.items()))
+    pages, after = [], 0
+    while after is not None:
+        rows, after = exports.json_page(firm.operator, "records", Selection(), Window(after, 50))
+        pages.append("".join(row["id"] for row in rows))
+    assert pages == ["ab", "c", "de"]
 
 
 def test_a_formula_is_downloaded_as_text(firm):

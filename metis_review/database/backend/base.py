@@ -1,8 +1,11 @@
 """Django's PostgreSQL backend, which it finds by this file's name."""
 
 import time
+from typing import Any
 
 from django.db.backends.postgresql import base
+
+from metis_review.database.statements import read_times_in_c
 
 TRUSTED_SECONDS = 0.25  # less than PostgreSQL takes to restart
 
@@ -16,3 +19,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return True
         self._trusted_until = time.monotonic() + TRUSTED_SECONDS
         return super().is_usable()
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        cursor: Any = super().create_cursor(name)
+        read_times_in_c(cursor.adapters)
+        return cursor

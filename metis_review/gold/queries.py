@@ -31,11 +31,6 @@ def answered_and_unexpired(versions: QuerySet[GoldVersion]) -> QuerySet[GoldVers
     return answered.exclude(expires_on__lte=timezone.localdate())
 
 
-def newest_gold_id(actor: Actor) -> int:
-    gold = GoldVersion.objects.filter(project=actor.project).order_by("-id")
-    return gold.values_list("id", flat=True).first() or 0
-
-
 def snapshot_gold(actor: Actor, snapshot: Snapshot) -> QuerySet[GoldVersion]:
     """Each case's version in the snapshot. Unresolved and quarantined ones stay in it."""
     return newest_at(actor, snapshot).exclude(expires_on__lte=snapshot.day)

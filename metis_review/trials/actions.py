@@ -12,7 +12,7 @@ from metis_review.audits.actions.labelling import owe_evaluation
 from metis_review.audits.models import Labelling
 from metis_review.database import locks
 from metis_review.errors import BadInputError
-from metis_review.gold.queries import newest_gold_id
+from metis_review.gold.queries import last_version_id
 from metis_review.ledger.recording import action, record
 from metis_review.reviews.models import Slot
 from metis_review.rubrics.queries import current_rubric
@@ -48,7 +48,7 @@ def register_trial(actor: Actor, candidate: Candidate, protocol: Protocol) -> Tr
         labelling=Labelling.objects.create(project=actor.project, reviewers=list(protocol.panel)),
         content=protocol.model_dump(mode="json"),
         seed=secrets.randbelow(10**12),
-        last_gold_id=newest_gold_id(actor),
+        last_gold_id=last_version_id(actor),
     )
     Progress.objects.create(trial=trial)
     Membership.objects.filter(project=actor.project, user__in=protocol.people).update(in_trial=True)

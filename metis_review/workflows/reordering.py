@@ -10,7 +10,7 @@ from more_itertools import take, unique_everseen
 from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.escalations.queries import history
-from metis_review.gold.queries import gold_by_case, newest_gold_id, valid_gold
+from metis_review.gold.queries import gold_by_case, last_version_id, valid_gold
 from metis_review.ledger.recording import action
 from metis_review.priorities import queries
 from metis_review.priorities.actions import begin_reordering, store_order
@@ -40,7 +40,7 @@ OWN_PURPOSES = (Purpose.LIKELY, Purpose.CHANCE)
 def reorder(actor: Actor) -> None:
     """Safe to run at any time. The slow part holds no lock."""
     state = begin_reordering(actor)
-    state.gold_id = newest_gold_id(actor)
+    state.gold_id = last_version_id(actor)
     lessons, review_has_begun = lessons_up_to(actor, state.gold_id)
     cells = unique_everseen(lesson.clues.cell for lesson in reversed(lessons) if lesson.wrong)
     in_turn, lots = queries.next_in_turn(actor, state.reached_id), queries.next_lots(actor)

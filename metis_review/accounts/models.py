@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 
+from metis_review.database.rows import QuicklyMade
 from metis_review.ledger.models import Attested, InsertOnly
 from metis_review.rules.authority import Grant, Person, Role
 from metis_review.rules.policy import Policy
@@ -38,7 +39,7 @@ class User(AbstractUser):
         return self.is_active and not (self.is_demo and settings.BEYOND_LOOPBACK)
 
 
-class Project(models.Model):
+class Project(QuicklyMade):
     slug = models.SlugField(unique=True)
     name = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -72,7 +73,7 @@ class PolicyVersion(Version):
         return Policy.model_validate(self.content)
 
 
-class Membership(models.Model):
+class Membership(QuicklyMade):
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     roles: "ArrayField[Any, list[str]]" = ArrayField(models.TextField())

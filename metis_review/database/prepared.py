@@ -19,7 +19,6 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import sql
-from django.db.models.base import ModelState
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 from more_itertools import chunked
 from psycopg.sql import quote
@@ -28,10 +27,10 @@ from metis_review.database.statements import execute
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
-M = TypeVar("M", bound=models.Model)
 
 SHAPES_KEPT = 256  # for each function; most have one for each reviewer
 ROWS_PER_INSERT = 10
+PREPARED_BY_DJANGO = (models.JSONField, models.DateField)  # psycopg takes other values as they are
 
 
 class Change(NamedTuple):
@@ -58,19 +57,14 @@ def insert(*rows: models.Model) -> None:
         for some in chunked(alike, ROWS_PER_INSERT):
             fields, statement = _insertion(model, len(some))
             values = [
-                f.get_db_prep_save(f.pre_save(row, True), database) for row in some for f in fields
+                field.get_db_prep_save(field.pre_save(row, True), database)
+                if isinstance(field, PREPARED_BY_DJANGO)
+                else row.__dict__[field.attname]
+                for row in some
+                for field in fields
             ]
             for row, (pk,) in zip(some, execute(statement, values).rows, strict=True):
                 row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
-
-
-def from_columns(model: type[M], db: str | None, names: Iterable[str], values: Iterable[Any]) -> M:
-    """Like `Model.from_db`, but quicker: as unpickling does, it skips `__init__`."""
-    row = model.__new__(model)
-    row.__dict__.update(zip(names, values, strict=True))
-    row._state = ModelState()
-    row._state.adding, row._state.db = False, db
-    return row
 
 
 @models.Field.register_lookup

@@ -7,10 +7,11 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 
+from metis_review.database.rows import QuicklyMade
 from metis_review.ledger.digests import row_digest
 
 
-class InsertOnly(models.Model):
+class InsertOnly(QuicklyMade):
     class Meta:
         abstract = True
         triggers = [

@@ -41,7 +41,7 @@ def action(function: Callable[P, R]) -> Callable[P, R]:
     @wraps(function)
     def atomically(*args: P.args, **kwargs: P.kwargs) -> R:
         if in_action():
-            with transaction.atomic(savepoint=False):
+            with transaction.mark_for_rollback_on_error():
                 return function(*args, **kwargs)
         entries: list[Entry] = []
         with transaction.atomic():

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from metis_review.accounts import readings
 from metis_review.accounts.models import Membership, Project, User
-from metis_review.database.prepared import from_columns
+from metis_review.database.rows import QuicklyMade
 from metis_review.database.sealing import HiddenWhenSealed, HidesSealedMatters
 from metis_review.formats.pages import page_at
 from metis_review.ledger.models import Attested
@@ -84,7 +84,7 @@ class Matter(models.Model):
         ]
 
 
-class InMatter(models.Model):
+class InMatter(QuicklyMade):
     """A row that shares its matter's seal and walls. Give it `HiddenWhenSealed()`."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
@@ -160,7 +160,7 @@ class Record(InMatter, Attested):
 
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = from_columns(cls, db, field_names, values)
+        row = super().from_db(db, field_names, values)
         if "text" in field_names:
             readings.loaded(row.pk)
         return row
@@ -267,7 +267,7 @@ class OnCase(InMatter):
 
     @classmethod
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = from_columns(cls, db, field_names, values)
+        row = super().from_db(db, field_names, values)
         if "evidence" in field_names and "record_id" in field_names:  # evidence quotes the record
             readings.loaded(row.record_id)
         return row

@@ -96,8 +96,8 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
-                "django.templatetags.cache",
                 "django.templatetags.static",
+                "metis_review.pages.jinja",
                 "metis_review.pages.tables",
                 "metis_review.pages.tags",
             ],
@@ -108,7 +108,18 @@ TEMPLATES = [
                 "metis_review.pages.signing_in.context",
             ],
         },
-    }
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {
+            "environment": "metis_review.pages.jinja.environment",
+            "context_processors": [
+                "django.contrib.messages.context_processors.messages",
+                "metis_review.pages.navigation.context",
+            ],
+        },
+    },
 ]
 FORM_RENDERER = "metis_review.pages.forms.Renderer"
 
@@ -133,7 +144,6 @@ RQ_QUEUES = {
     for name in ("default", "background")
 }
 CACHES = {
-    "template_fragments": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
     "default": {"BACKEND": "metis_review.caching.SignedCache", "LOCATION": home.redis_url},
 }
 

@@ -1,11 +1,10 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
-from metis_review.database.prepared import insert, prepared
+from metis_review.database.prepared import insert
 from metis_review.decisions.models import Decision, Standing
 from metis_review.ledger.recording import action, record
 from metis_review.reviews.models import Judgment, Question
@@ -28,6 +27,7 @@ def record_decision(
     deciding: Judgment,
     basis: Basis,
     *,
+    supersedes_id: int | None,
     tags: Collection[str],
     severity: Severity,
     rules: Collection[str],
@@ -41,7 +41,7 @@ def record_decision(
     decision = Decision(
         **question.same_case(),
         question=question,
-        supersedes_id=max((pk for (pk,) in _earlier(question=question)), default=None),
+        supersedes_id=supersedes_id,
         decided_by=deciding,
         judgment_ids=[final.pk for final in finals],
         basis=basis.value,
@@ -70,12 +70,6 @@ def record_decision(
     insert(decision)
     record(actor, "decision.recorded", decision, question=question.pk)
     return decision
-
-
-@prepared
-def _earlier(*, question: Question) -> QuerySet[Decision, tuple[int]]:
-    on_case = Decision.objects.filter(record_id=question.record_id, field=question.field)
-    return on_case.values_list("pk")
 
 
 def _not(deciding: Judgment, finals: Sequence[Judgment], rejected: Collection[str]) -> str:

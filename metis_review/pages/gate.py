@@ -9,7 +9,6 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.functional import lazy
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -48,7 +47,7 @@ def page(*any_of: Action, methods: tuple[str, ...] = ("GET",)) -> Callable[[View
                 return render(request, "400.html", {"reason": error}, status=400)
 
         gated.open_to, gated.methods = any_of, methods  # type: ignore[attr-defined]
-        return never_cache(require_http_methods(list(methods))(gated))
+        return require_http_methods(list(methods))(gated)
 
     return decorate
 

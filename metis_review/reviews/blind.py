@@ -7,14 +7,13 @@ from string import ascii_uppercase
 from metis_review.accounts.actor import Actor
 from metis_review.records.access import walled_matters
 from metis_review.records.models import Matter, Record
-from metis_review.reviews.forms import OWN_VALUE, JudgmentForm, Typed, response_key, spans_in
+from metis_review.reviews.forms import OWN_VALUE, Typed, response_key, spans_in
 from metis_review.reviews.models import RESPONSE_NAMES, Question
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.rules.settlement import Response
 from pipeline.rubric import Example, Field, FieldType, Rule
 
-UNTYPED = dict.fromkeys(JudgmentForm.base_fields, "")  # a template is slow to miss a name
 DIGITS = "1234567890"
 USUAL = (Response.AMBIGUOUS, Response.DEFECTIVE, Response.OUT_OF_SCOPE)
 OTHER_RESPONSES = {
@@ -95,7 +94,7 @@ def blind_question(actor: Actor, question: Question, duty: Action, typed: Typed)
             )
             for (start, end), key in zip(spans, keys, strict=False)
         ],
-        typed=UNTYPED | {name: values[-1] for name, values in typed.items() if values},
+        typed={name: values[-1] for name, values in typed.items() if values},
     )
 
 

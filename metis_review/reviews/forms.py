@@ -1,4 +1,4 @@
-"""The answer form. It is drawn by hand from `Controls`, and read here."""
+"""The answer form. The desk's templates draw it, and it is read here."""
 
 import re
 from typing import Any
@@ -52,10 +52,14 @@ class JudgmentForm(forms.Form):
     tags = Several(required=False)
 
     def __init__(self, typed: Typed) -> None:
-        # Nothing alters these fields, and copying them would take longer than reading them.
+        # Most fields are left empty, and none is altered. So only those in use are read, uncopied.
         shared, self.base_fields = self.base_fields, {}  # type: ignore[misc]
         super().__init__(MultiValueDict(typed))
-        self.fields = shared
+        self.fields = {
+            name: field
+            for name, field in shared.items()
+            if field.required or any(typed.get(name, ()))
+        }
 
     def clean(self) -> None:
         given = self.cleaned_data
@@ -74,16 +78,17 @@ def statement_from(typed: Typed, field: Field) -> Statement:
     response = next((r for r in Response if response_key(r) == given["answer"]), Response.ANSWER)
     own = [given["answer"]]
     if given["answer"] == OWN_VALUE:
-        own = [given["value"]] if field.type == FieldType.ANSWER else given["value"].splitlines()
+        written = given.get("value", "")
+        own = [written] if field.type == FieldType.ANSWER else written.splitlines()
     return Statement(
-        values=tuple(value for value in (*own, *given["also"]) if value.strip()),
+        values=tuple(value for value in (*own, *given.get("also", ())) if value.strip()),
         response=response,
         spans=spans_in(typed),
-        found_nothing=given["found_nothing"],
-        note=given["note"],
-        change_reason=given["change_reason"],
-        findings=Findings(**{name: given[name] for name in Findings.model_fields}),
-        active_seconds=min(given["seconds"] or 0, LONGEST_SECONDS),
+        found_nothing=given.get("found_nothing", False),
+        note=given.get("note", ""),
+        change_reason=given.get("change_reason", ""),
+        findings=Findings.model_validate(given),
+        active_seconds=min(given.get("seconds") or 0, LONGEST_SECONDS),
     )
 
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Any
@@ -12,10 +12,12 @@ from metis_review.accounts.actor import Actor
 from metis_review.database.lookups import none_of
 from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
+from metis_review.records.models import Record
 from metis_review.reviews import routing
 from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.forms import Typed
 from metis_review.reviews.models import Draft, DrawnTime, Judgment, Lane, Question, Slot, Stage
+from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 
 MOST_WAITING = 100
@@ -28,6 +30,7 @@ class Sitting:
 
     slots: list[Slot]
     initials: dict[int, Judgment]
+    forfeits: bool  # they also hold some that they may no longer answer
     plenty: bool = False  # at least `PLENTY` were seen waiting as these were taken
 
     @property
@@ -39,20 +42,34 @@ def held(actor: Actor, lane: Lane) -> QuerySet[Slot]:
     return Slot.objects.filter(project=actor.project, holder_id=actor.reviewer.user_id, lane=lane)
 
 
-def sitting(actor: Actor, lane: Lane, field_order: Iterable[str]) -> Sitting:
+def sitting(actor: Actor, lane: Lane, loaded: Record | None = None) -> Sitting:
     """In the rubric's order, which says nothing of why each question was chosen."""
-    order = {field: position for position, field in enumerate(field_order)}
-    mine = _held_with_scope(actor, lane)
-    slots = [slot for slot in mine if actor.may(Action(slot.duty), slot.question.scope)]
+    mine = _held_with_questions(actor, lane)
+    records = {loaded.pk: loaded} if loaded else {}
+    if missing := {slot.record_id for slot in mine} - records.keys():
+        records |= {each.pk: each for each in _records(actor, ids=list(missing))}
+    slots = []
+    for slot in mine:
+        if slot.record_id in records:
+            slot.question.record = records[slot.record_id]
+            if actor.may(Action(slot.duty), slot.question.scope):
+                slots.append(slot)
+    order = {field.id: at for at, field in enumerate(current_rubric(actor).rubric.fields)}
     slots.sort(key=lambda slot: (slot.record_id, order[slot.field]))
     duties = {slot.question_id: slot.duty for slot in slots if slot.locked}
     locked = _initials(me=actor.reviewer.user_id, question_ids=list(duties)) if duties else []
-    return Sitting(slots, {j.question_id: j for j in locked if j.duty == duties[j.question_id]})
+    initials = {j.question_id: j for j in locked if j.duty == duties[j.question_id]}
+    return Sitting(slots, initials, forfeits=len(slots) < len(mine))
 
 
 @prepared
-def _held_with_scope(actor: Actor, lane: Lane) -> QuerySet[Slot]:
-    return with_own_work(actor, routing.with_scope(visible(actor, held(actor, lane))))
+def _held_with_questions(actor: Actor, lane: Lane) -> QuerySet[Slot]:
+    return with_own_work(actor, held(actor, lane).select_related("question"))
+
+
+@prepared
+def _records(actor: Actor, *, ids: list[int]) -> QuerySet[Record]:
+    return visible(actor, Record.objects.filter(pk__one_of=ids)).defer("metadata")
 
 
 def with_own_work(actor: Actor, slots: QuerySet[Slot]) -> QuerySet[Slot]:
@@ -73,16 +90,16 @@ def open_questions(actor: Actor) -> QuerySet[Question]:
     return visible(actor, Question.objects.filter(state=Question.State.OPEN))
 
 
-def standing_finals(question: Question) -> list[Judgment]:
-    """Oldest first, without those that their authors have since corrected."""
-    finals = _finals(question_id=question.pk)
-    corrected = {final.supersedes_id for final in finals}
-    return [final for final in finals if final.pk not in corrected]
-
-
 @prepared
-def _finals(*, question_id: int) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(question_id=question_id, stage=Stage.FINAL).order_by("id")
+def judgments_on(*, question: Question) -> QuerySet[Judgment]:
+    """Oldest first."""
+    return Judgment.objects.filter(question_id=question.pk).order_by("id")
+
+
+def standing_finals(judgments: Sequence[Judgment]) -> list[Judgment]:
+    """Without those that their authors have since corrected."""
+    corrected = {each.supersedes_id for each in judgments}
+    return [each for each in judgments if each.stage == Stage.FINAL and each.pk not in corrected]
 
 
 def own_finals(actor: Actor) -> QuerySet[Judgment]:
@@ -95,7 +112,7 @@ def is_asked_again(**such_that: str) -> Exists:
     return Exists(Question.objects.filter(pk__gt=OuterRef("question_id"), **THIS_CASE, **such_that))
 
 
-def drafts(actor: Actor, question_ids: Iterable[int], stage: Stage) -> dict[int, Typed]:
+def drafts(actor: Actor, question_ids: Sequence[int], stage: Stage) -> dict[int, Typed]:
     return dict(_drafts(stage, me=actor.reviewer.user_id, question_ids=list(question_ids)))
 
 

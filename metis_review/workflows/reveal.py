@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 
 from metis_review.accounts.actor import Actor
 from metis_review.database.prepared import prepared
+from metis_review.errors import NotAllowedError
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import valid_gold
 from metis_review.records.models import Record
-from metis_review.reviews.access import ruling_closed
+from metis_review.reviews.access import closed_to, ruling_closed
 from metis_review.reviews.forms import response_key
 from metis_review.reviews.models import Judgment, Purpose, Question
-from metis_review.reviews.queries import standing_finals
+from metis_review.reviews.queries import judgments_on, standing_finals
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
 from metis_review.rules.settlement import Opinion, Response, why_a_second_opinion
@@ -59,7 +60,6 @@ class Reveal:
     machines: list[MachineAnswer]
     peers: list[tuple[Judgment, list[Citation]]]
     earlier: list[GoldVersion]
-    related: list[GoldVersion]
     consequences: dict[str, str]
     other_values: list[str]  # machines' free values that the reviewer may also accept
     tags: list[str]
@@ -73,11 +73,8 @@ class Reveal:
 def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
     """Taking the locked judgment as an argument is what keeps this from being called too soon."""
     field = current_rubric(actor).rubric.field(question.field)
-    attempts, earlier = (
-        standing_among(_attempts(question=question)),
-        gold_history(question=question),
-    )
-    situation = Situation(question, field, attempts, next(iter(earlier), None))
+    attempts = standing_among(_attempts(question=question))
+    situation = Situation(question, field, attempts, gold_history(question=question))
     ratings, signals = defaultdict(list), defaultdict(list)
     for rating in _ratings(attempt_ids=[attempt.pk for attempt in attempts]):
         ratings[rating.attempt_id].append(rating)
@@ -99,8 +96,7 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         peers=[
             (peer, _citations(question.record, peer.evidence)) for peer in _peers(question, initial)
         ],
-        earlier=earlier,
-        related=_related(actor, question=question),
+        earlier=situation.history,
         consequences={
             label: _consequence(actor, situation, initial, label)
             for label in field.labels
@@ -109,6 +105,14 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         other_values=[] if field.is_choice else _valid(situation, initial),
         tags=list(dict.fromkeys([*actor.policy.tags, *question.tags])),
     )
+
+
+def lately_decided(actor: Actor, question: Question) -> QuerySet[GoldVersion]:
+    """Other records' rulings on the field. They could sway an answer that is not yet locked."""
+    if closed_to(actor, question):
+        raise NotAllowedError("Lock your own answer first.")
+    others = valid_gold(actor).filter(field=question.field).exclude(record_id=question.record_id)
+    return others.exclude(ruling_closed(actor)).order_by("-id")[:RELATED_CASES]
 
 
 @prepared
@@ -127,18 +131,11 @@ def _signals(*, attempt_ids: list[int]) -> QuerySet[Signal]:
     return raised.exclude(kind__in=SHOWN_ANYWAY).order_by("id")
 
 
-@prepared
-def _related(actor: Actor, *, question: Question) -> QuerySet[GoldVersion]:
-    others = valid_gold(actor).filter(field=question.field).exclude(record_id=question.record_id)
-    shown = others.exclude(ruling_closed(actor)).only("allowed", "evidence", "standing")
-    return shown.order_by("-id")[:RELATED_CASES]
-
-
 def _peers(question: Question, initial: Judgment) -> list[Judgment]:
     """Only an adjudicator sees them, and never their names."""
     if initial.duty != Action.ADJUDICATE:
         return []
-    finals = standing_finals(question)
+    finals = standing_finals(judgments_on(question=question))
     return [
         f for f in finals if f.duty != Action.ADJUDICATE and f.response != Response.OUT_OF_SCOPE
     ]

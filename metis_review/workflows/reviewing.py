@@ -26,7 +26,8 @@ def lock(actor: Actor, question: Question, statement: Statement) -> Result:
 
 @action
 def finish(actor: Actor, question: Question, statement: Statement) -> Result:
-    return advance(actor, question) if judging.finalize(actor, question, statement) else None
+    judgments = judging.finalize(actor, question, statement)
+    return advance(actor, question, judgments) if judgments else None
 
 
 @action

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from django.db.models import QuerySet
+from more_itertools import first
 
 from metis_review.accounts.actor import Actor
 from metis_review.database.prepared import prepared
@@ -16,7 +17,7 @@ from metis_review.gold.queries import history
 from metis_review.ledger.recording import action
 from metis_review.reviews.actions import asking
 from metis_review.reviews.models import Judgment, Purpose, Question, Slot
-from metis_review.reviews.queries import standing_finals
+from metis_review.reviews.queries import judgments_on, standing_finals
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules import signals
 from metis_review.rules.authority import Action
@@ -46,13 +47,22 @@ class Situation:
     question: Question
     field: Field
     attempts: Sequence[Attempt]
-    gold: GoldVersion | None
+    history: list[GoldVersion]  # newest first
 
     @classmethod
     def of(cls, actor: Actor, question: Question) -> Self:
         field = current_rubric(actor).rubric.field(question.field)
-        gold = next(iter(gold_history(question=question)), None)
-        return cls(question, field, standing_among(_attempts(question=question)), gold)
+        attempts = standing_among(_attempts(question=question))
+        return cls(question, field, attempts, gold_history(question=question))
+
+    @property
+    def gold(self) -> GoldVersion | None:
+        return first(self.history, None)
+
+    @property
+    def last_decision_id(self) -> int | None:
+        """Every decision leaves a gold version."""
+        return first((each.decision_id for each in self.history if each.decision_id), None)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -97,15 +107,18 @@ class Situation:
 
 
 @action
-def advance(actor: Actor, question: Question) -> GoldVersion | Need:
-    """The caller holds the lock on the record."""
+def advance(
+    actor: Actor, question: Question, judgments: Sequence[Judgment] | None = None
+) -> GoldVersion | Need:
+    """The caller holds the lock on the record, and may have all the question's judgments."""
     first_duty = Action(question.first_duty)
     if question.held_by_trial:
         return Need(first_duty, question.waits_because)
     if question.purpose == Purpose.CALIBRATION and _others_still_to_answer(question):
         return Need(first_duty, "others in the calibration round have yet to answer")
     situation = Situation.of(actor, question)
-    finals = [f for f in standing_finals(question) if f.response != Response.OUT_OF_SCOPE]
+    standing = standing_finals(judgments or judgments_on(question=question))
+    finals = [final for final in standing if final.response != Response.OUT_OF_SCOPE]
     tags = situation.tags(finals, finals[-1].values if finals else [])
     stakes = situation.stakes(tags, actor.policy)
     opinions = {situation.opinion(final): final for final in finals}
@@ -148,6 +161,7 @@ def _settle(
         finals,
         deciding,
         settled.basis,
+        supersedes_id=situation.last_decision_id,
         tags=tags,
         severity=severity,
         rules=[rule.id for rule in rules if rule.id == question.rule or set(rule.tags) & set(tags)],

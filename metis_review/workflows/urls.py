@@ -19,6 +19,7 @@ urlpatterns = [
     path("review/<int:question_id>/finish/", review.finish, name="finish"),
     path("review/<int:question_id>/draft/", review.draft, name="draft"),
     path("review/<int:question_id>/postpone/", review.postpone, name="postpone"),
+    path("review/<int:question_id>/related/", review.related, name="related"),
     path("review/renew/", review.renew, name="renew"),
     path("inbox/", inbox.inbox, name="inbox"),
     path("inbox/<int:question_id>/bring-back/", inbox.bring_back, name="bring_back"),

@@ -13,7 +13,7 @@ from metis_review.ledger.recording import action, record
 from metis_review.records.models import OnCase
 from metis_review.reviews.access import unseen_by
 from metis_review.reviews.models import Draft, Exposure, Judgment, Question, Slot, Stage
-from metis_review.reviews.queries import with_own_work
+from metis_review.reviews.queries import judgments_on, with_own_work
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, grant_for
@@ -53,20 +53,24 @@ def lock(actor: Actor, question: Question, statement: Statement) -> Judgment:
 
 
 @action
-def finalize(actor: Actor, question: Question, statement: Statement) -> Judgment | None:
-    """The final judgment, which frees the slot. Sent twice, the second time gives None."""
+def finalize(actor: Actor, question: Question, statement: Statement) -> list[Judgment]:
+    """Stores the final judgment, which frees the slot, and gives all that the question now has.
+
+    Sent twice, the second time gives none.
+    """
     slot = _take_slot(actor, question)
     if slot is None:
         _already_done(actor, question, Stage.FINAL)
-        return None
-    mine = _own_judgments(actor, question_id=question.pk)
+        return []
+    earlier = judgments_on(question=question)
+    mine = _own(actor, earlier)
     initial = _latest(mine, Stage.INITIAL, slot.duty)
     if initial is None:
         raise BadInputError("Lock your own answer first.")
     final = _store_final(actor, question, initial, statement, _latest(mine, Stage.FINAL, slot.duty))
     _drop_slot(slot_id=slot.pk)
     _drop_draft(actor, slot)
-    return final
+    return [*earlier, final]
 
 
 @action
@@ -110,10 +114,8 @@ def _own_slots(actor: Actor, *, question_id: int) -> QuerySet[Slot]:
     return with_own_work(actor, slots).annotate(**blindness).select_for_update()
 
 
-@prepared
-def _own_judgments(actor: Actor, *, question_id: int) -> QuerySet[Judgment]:
-    mine = Judgment.objects.filter(reviewer_id=actor.reviewer.user_id)
-    return mine.filter(question_id=question_id).order_by("id")
+def _own(actor: Actor, judgments: list[Judgment]) -> list[Judgment]:
+    return [each for each in judgments if each.reviewer_id == actor.reviewer.user_id]
 
 
 @prepared_change
@@ -138,7 +140,7 @@ def _latest(mine: list[Judgment], stage: Stage, duty: str | None = None) -> Judg
 def _already_done(
     actor: Actor, question: Question, stage: Stage, duty: str | None = None
 ) -> Judgment:
-    if done := _latest(_own_judgments(actor, question_id=question.pk), stage, duty):
+    if done := _latest(_own(actor, judgments_on(question=question)), stage, duty):
         return done
     raise SlotLostError
 

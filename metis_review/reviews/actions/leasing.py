@@ -13,20 +13,29 @@ from metis_review.accounts.actor import Actor
 from metis_review.database import locks
 from metis_review.database.prepared import Change, prepared_change
 from metis_review.ledger.recording import action, record
+from metis_review.records.models import Record
 from metis_review.reviews import queries, routing
 from metis_review.reviews.models import Lane, Postponement, Question, Slot
 from metis_review.reviews.queries import PLENTY, Sitting
 from metis_review.reviews.routing import ANY
-from metis_review.rubrics.queries import current_rubric
 
 RENEW_AFTER = timedelta(minutes=1)
 POSTPONE_FOR = timedelta(days=1)
 
 
-def sit(actor: Actor, lane: Lane, *, among: Q = ANY, overtime: bool = False) -> Sitting:
+def sit(
+    actor: Actor,
+    lane: Lane,
+    *,
+    among: Q = ANY,
+    overtime: bool = False,
+    loaded: Record | None = None,
+) -> Sitting:
     """What the person already holds; or else the next record, with all its questions."""
-    sitting = _sitting(actor, lane)
+    sitting = queries.sitting(actor, lane, loaded)
     if not sitting.slots:
+        if sitting.forfeits:
+            release(actor, lane)
         return _claim_record(actor, lane, among, overtime) or sitting
     stale = _lease_end(actor) - RENEW_AFTER
     if any(slot.lease_until and slot.lease_until < stale for slot in sitting.slots):
@@ -41,14 +50,14 @@ def take_list(actor: Actor, lane: Lane, among: Q, size: int) -> Sitting:
     renew(actor, lane)
     wanted = max(0, size - queries.held(actor, lane).count())
     _lease(actor, take(wanted, routing.offers(actor, lane, among, size)))
-    return _sitting(actor, lane)
+    return queries.sitting(actor, lane)
 
 
 @action
 def turn_to(actor: Actor, lane: Lane, among: Q) -> None:
     """Lets go of an earlier list or group, but for one record: one begun, or else one of these."""
     held = queries.held(actor, lane)
-    begun = [initial.record_id for initial in _sitting(actor, lane).initials.values()]
+    begun = [initial.record_id for initial in queries.sitting(actor, lane).initials.values()]
     fitting = held.filter(among).order_by("record_id").values_list("record_id", flat=True)
     held.exclude(record_id__in=begun or list(fitting[:1])).update(holder=None)
 
@@ -62,13 +71,8 @@ def renew(actor: Actor, lane: Lane) -> None:
 
 @action
 def release(actor: Actor, lane: Lane, *, keep: Q | None = None) -> None:
-    _let_go(actor, lane, keep)
-
-
-@prepared_change
-def _let_go(actor: Actor, lane: Lane, keep: Q | None) -> Change:
     held = queries.held(actor, lane)
-    return Change(held if keep is None else held.exclude(keep), {"holder": None})
+    (held if keep is None else held.exclude(keep)).update(holder=None)
 
 
 @action
@@ -87,13 +91,13 @@ def postpone(actor: Actor, question: Question) -> None:
 def bring_back(actor: Actor, question: Question) -> None:
     """Puts it in front of the person now, unless that would leave a locked answer unfinished."""
     Postponement.objects.filter(question=question, reviewer_id=actor.reviewer.user_id).delete()
-    if not _sitting(actor, Lane.REVIEW).initials:
+    if not queries.sitting(actor, Lane.REVIEW).initials:
+        release(actor, Lane.REVIEW)
         _claim_record(actor, Lane.REVIEW, Q(record_id=question.record_id), overtime=True)
 
 
 @action
 def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> Sitting | None:
-    release(actor, lane)  # whatever they hold but may no longer answer
     if not overtime and not queries.minutes_left(actor):
         among &= routing.REQUIRED
     foremost, offers = spy(routing.offers(actor, lane, among, PLENTY), PLENTY)
@@ -103,7 +107,7 @@ def _claim_record(actor: Actor, lane: Lane, among: Q, overtime: bool) -> Sitting
             on_record = routing.offers_on(actor, lane, among, next_up.record_id)
             if _lease(actor, on_record):
                 readings.about_to_show(actor, next_up.record_id)
-                return replace(_sitting(actor, lane), plenty=len(foremost) == PLENTY)
+                return replace(queries.sitting(actor, lane), plenty=len(foremost) == PLENTY)
     return None
 
 
@@ -115,11 +119,6 @@ def _lease(actor: Actor, offers: Iterable[routing.Offer]) -> int:
 def _hold(actor: Actor, *, slot_ids: list[int], until: datetime) -> Change:
     chosen = Slot.objects.filter(routing.UNHELD, pk__one_of=slot_ids)
     return Change(chosen, {"holder_id": actor.user_id, "lease_until": until})
-
-
-def _sitting(actor: Actor, lane: Lane) -> Sitting:
-    fields = current_rubric(actor).rubric.fields
-    return queries.sitting(actor, lane, (field.id for field in fields))
 
 
 def _lease_end(actor: Actor) -> datetime:

@@ -17,7 +17,7 @@ from metis_review.reviews import routing
 from metis_review.reviews.access import access_question, answers_closed
 from metis_review.reviews.actions.judging import look
 from metis_review.reviews.models import Lane, Question
-from metis_review.reviews.queries import standing_finals
+from metis_review.reviews.queries import judgments_on, standing_finals
 from metis_review.rubrics.queries import current_rubric, field_named
 from metis_review.rules.authority import Action
 from metis_review.variants.access import readable_variants
@@ -134,5 +134,5 @@ def _case(actor: Actor, question: Any) -> dict[str, Any]:
         "question": question,
         "passages": [question.record.text[start:end] for start, end in question.spans],
         "variants": variants.filter(fields__contains=[question.field])[:LISTED],
-        "judgments": [] if question.closed else standing_finals(question),
+        "judgments": [] if question.closed else standing_finals(judgments_on(question=question)),
     }

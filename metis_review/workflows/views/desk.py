@@ -12,13 +12,13 @@ from django.shortcuts import render
 
 from metis_review.accounts.actor import Actor
 from metis_review.gold.models import GoldVersion
+from metis_review.pages import jinja
 from metis_review.pages.forms import filters
 from metis_review.pages.gate import go_to, is_htmx, url_for
 from metis_review.records.models import Record
 from metis_review.records.typesetting import typeset
 from metis_review.releases.attention import labelling_steps
 from metis_review.reviews import queries
-from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.blind import blind_question
 from metis_review.reviews.forms import Typed, prefilled, typed_from
@@ -30,7 +30,6 @@ from metis_review.rules.authority import Action
 from metis_review.workflows.reveal import reveal
 from metis_review.workflows.reviewing import Result
 
-UNSET: dict[str, Any] = dict.fromkeys(("prefix", "reopening", "reveal"), "")  # slow to miss
 NEXT = {
     Action.VERIFY: "Saved. It goes to another reviewer",
     Action.APPLY_RULE: "Saved. It goes to another reviewer",
@@ -67,8 +66,9 @@ class Desk:
         columns = {"field": "field", "dispute": "question__dispute", "rule": "question__rule"}
         return Q(**{columns[name]: value for name, value in self.query.items() if name in columns})
 
-    def seat(self, actor: Actor) -> Sitting:
-        return leasing.sit(actor, self.lane, among=self.among, overtime="overtime" in self.query)
+    def seat(self, actor: Actor, loaded: Record | None = None) -> Sitting:
+        overtime = "overtime" in self.query
+        return leasing.sit(actor, self.lane, among=self.among, overtime=overtime, loaded=loaded)
 
     def has_work_for(self, actor: Actor, lane: Lane) -> bool:
         """Not if it is all in others' hands, or is left to a teammate who is still blind."""
@@ -82,7 +82,6 @@ def show(
     wanted: int = 0,
     notice: str = "",
     error: str = "",
-    loaded: Record | None = None,
     sitting: Sitting | None = None,
 ) -> HttpResponse:
     desk = Desk.of(request)
@@ -92,15 +91,11 @@ def show(
     # Every question on the record is answered blind before any is revealed.
     steps = sitting.blind or sitting.slots
     slot = next((slot for slot in steps if slot.question_id == wanted), steps[0])
-    question = slot.question  # it came without the record's text
-    if loaded and loaded.pk == slot.record_id:
-        question.record = loaded
-    else:
-        question = access_question(actor, question.pk)
+    question = slot.question
     initial = sitting.initials.get(question.pk)
     stage = Stage.FINAL if initial else Stage.INITIAL
     typed = queries.drafts(actor, [question.pk], stage).get(question.pk, {}) if slot.drafted else {}
-    context = UNSET | _progress(actor, desk, sitting, slot) | {"notice": notice, "error": error}
+    context = _progress(actor, desk, sitting, slot) | {"notice": notice, "error": error}
     if initial:
         context |= after_the_lock(actor, question, initial, typed)
     else:
@@ -109,9 +104,9 @@ def show(
         context["record"] = typeset(question.record, around=question.opens_at)
         left = PLENTY if sitting.plenty else queries.count_waiting(actor, desk.lane, most=PLENTY)
         context |= {"left": left, "most_left": PLENTY}
-    return render(
-        request, "review/_step.html" if is_htmx(request) else "review/screen.html", context
-    )
+    if is_htmx(request):
+        return render(request, "desk/step.jinja", context, using=jinja.ENGINE)
+    return render(request, "review/screen.html", context)
 
 
 def after_the_lock(

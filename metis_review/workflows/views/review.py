@@ -3,12 +3,11 @@ from functools import partial
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError, NotAllowedError
 from metis_review.pages.gate import is_htmx, page, url_for
-from metis_review.records.models import Record
 from metis_review.reviews.access import access_question
 from metis_review.reviews.actions import leasing
 from metis_review.reviews.actions.drafting import save_draft
@@ -17,7 +16,9 @@ from metis_review.reviews.models import Lane, Question, Stage
 from metis_review.reviews.queries import Sitting
 from metis_review.reviews.statements import Statement
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.authority import JUDGING
 from metis_review.workflows import reviewing
+from metis_review.workflows.reveal import lately_decided
 from metis_review.workflows.views.desk import Desk, describe, show
 
 # These pages open to every member: someone whose authority has just been withdrawn must still
@@ -57,6 +58,13 @@ def draft(request: HttpRequest, actor: Actor, question_id: int) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+@page(*JUDGING)
+def related(request: HttpRequest, actor: Actor, question_id: int) -> HttpResponse:
+    """A fragment of the reveal, fetched when opened."""
+    rulings = lately_decided(actor, access_question(actor, question_id))
+    return render(request, "review/_related.html", {"related": rulings})
+
+
 @page(methods=("POST",))
 def renew(request: HttpRequest, actor: Actor) -> HttpResponse:
     for lane in Lane:
@@ -75,26 +83,23 @@ def _send(
     field = current_rubric(actor).rubric.field(question.field)
     try:
         answer = partial(step, actor, question, statement_from(typed_in(request.POST), field))
-        result, sitting = reviewing.move_on(answer, partial(Desk.of(request).seat, actor))
+        seat = partial(Desk.of(request).seat, actor, question.record)
+        result, sitting = reviewing.move_on(answer, seat)
     except BadInputError as error:
         problem = str(error)
     except NotAllowedError as error:
         problem = f"Your answer was not accepted, and your draft is kept. {error}"
     else:
-        return _next(request, actor, describe(result), question.record, sitting)
+        return _next(request, actor, describe(result), sitting)
     _keep_draft(request, actor, question, stage)
     return show(request, actor, wanted=question.pk, error=problem)
 
 
 def _next(
-    request: HttpRequest,
-    actor: Actor,
-    notice: str,
-    loaded: Record | None = None,
-    sitting: Sitting | None = None,
+    request: HttpRequest, actor: Actor, notice: str, sitting: Sitting | None = None
 ) -> HttpResponse:
     if is_htmx(request):
-        return show(request, actor, notice=notice, loaded=loaded, sitting=sitting)
+        return show(request, actor, notice=notice, sitting=sitting)
     messages.success(request, notice)
     return redirect(url_for(actor, "review", **Desk.of(request).query))
 

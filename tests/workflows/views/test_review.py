@@ -2,7 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from metis_review.reviews.models import Draft, Judgment
+from metis_review.accounts.models import Reading
+from metis_review.records.models import Wall
+from metis_review.reviews.models import Draft, Judgment, Slot
 from tests.firm import Firm
 
 HTMX = {"HX-Request": "true"}
@@ -195,7 +197,7 @@ def test_a_cycle_takes_a_fixed_number_of_queries(firm):
             client.post(firm.url(step, first.pk), form, headers=HTMX)
 
     assert len(firm.export("gold")) == 1
-    assert len(queries) <= 90
+    assert len(queries) <= 50
 
 
 def test_an_outsider_finds_no_project_and_a_visitor_is_asked_to_sign_in(firm, client):
@@ -209,3 +211,27 @@ def test_a_developer_is_never_offered_a_question(firm):
     firm.ask("r1")
 
     assert "no authority to answer" in firm.client("developer").get(firm.url("review")).text
+
+
+def test_what_was_lately_decided_opens_only_after_the_lock_and_is_logged_as_read(firm):
+    firm.ask("r1")
+    firm.answer("paralegal", "supported")
+    question, client = firm.ask("r2"), firm.client("attorney")
+    client.get(firm.url("review"))
+    address = firm.url("related", question.pk)
+    assert client.get(address).status_code == 403
+
+    revealed = client.post(firm.url("lock", question.pk), {"answer": "supported"}, headers=HTMX)
+    assert address in revealed.text
+    assert client.get(address).text.count("<blockquote>") == 1
+    read = Reading.objects.get(project_id=firm.project.pk, how="related")
+    assert firm.record("r1").pk in read.record_ids
+
+
+def test_a_slot_behind_a_new_wall_is_let_go_when_its_holder_next_sits_down(firm):
+    walled, client = firm.ask("r1", "r2"), firm.client("paralegal")
+    client.get(firm.url("review"))
+    Wall.objects.create(member=firm.member("paralegal"), matter=walled.matter)
+
+    assert "File r2 concerns" in client.get(firm.url("review")).text
+    assert Slot.objects.get(question=walled).holder is None

@@ -45,17 +45,20 @@ def on_a_new_project(slug, size) -> Iterator[tuple[str, Usage]]:
 
 
 def seconds_to_act_on_a_rating(turn):
-    """Until the worker has raised its signal, and the controller has nothing left to do."""
+    """Until the worker has raised its signal, and the controller has made a pass since."""
     from metis_review.accounts.models import Project
-    from metis_review.escalations.actions.waking import wake
+    from metis_review.escalations.models import Cursor
+    from metis_review.ledger.queries import entries
     from metis_review.work.queries import outstanding
 
     project_id = Project.objects.get(slug=SLUG).pk
-    owed = outstanding(project_id).filter(kind__in=["examine", "escalate"])
     rating = {"record": f"r{turn}", "field": "f2", "verdict": "reject"}
     projects.load(SLUG, "ratings", [rating], "--candidate", "other", "--judge", "judge")
     began = time.perf_counter()
-    while owed.exists() or wake(project_id) or owed.exists():
+    while outstanding(project_id).filter(kind="examine").exists():
+        time.sleep(0.05)
+    news = entries(project_id).filter(action__in=["ratings.imported", "signals.raised"])[0]
+    while Cursor.objects.get(project=project_id).advanced < news.sequence:
         time.sleep(0.05)
     return time.perf_counter() - began
 

@@ -27,6 +27,7 @@ from metis_review.work.queues import OwedJob, queue_for, sweep
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2
+PASS_SECONDS = 1
 PERIODIC_SECONDS = 60
 # Work that follows whatever reviewers do, with the chore that finds where it is owed.
 PASSES: dict[str, Callable[[], object]] = {
@@ -55,7 +56,7 @@ def work() -> None:
         ("Periodic work", _run_periodic, PERIODIC_SECONDS),
     ]
     for kind, owe in PASSES.items():
-        chores.append((f"Owing {kind}", partial(pacing.when_rested, kind, owe), SWEEP_SECONDS))
+        chores.append((f"Owing {kind}", partial(pacing.when_rested, kind, owe), PASS_SECONDS))
     for chore in chores:
         threading.Thread(target=_repeat, args=chore, daemon=True).start()
     queues = [queue_for(background=False), queue_for(background=True)]
@@ -79,9 +80,12 @@ def perform_job(row_id: int) -> None:
     what, do = f"Owed work {row_id}", partial(perform, row_id, _handlers)
 
     def here_or_in_a_lane() -> None:
-        if OwedWork.objects.filter(pk=row_id, kind__in=LENGTHY).exists():
-            lanes.enter(partial(_guarded, what, do))
-        else:
+        owed = OwedWork.objects.filter(pk=row_id).only("kind", "background").first()
+        if owed and owed.kind in LENGTHY:
+            lanes.enter(partial(_guarded, what, do), urgent=owed.kind in PASSES)
+        elif owed:
+            if owed.background:
+                lanes.give_way()
             do()
 
     _guarded(what, here_or_in_a_lane)

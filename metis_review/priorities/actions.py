@@ -90,14 +90,13 @@ def owe_reorderings() -> None:
     policy = PolicyVersion.objects.filter(
         project=OuterRef("project"), created_at__gt=OuterRef("at")
     )
-    behind = Reordering.objects.alias(newest=Subquery(gold[:1])).filter(
-        Q(stale=True)
-        | Exists(policy)
-        | Q(newest__gt=F("gold_id"))
-        | Q(at__lt=timezone.now() - REFRESH_AFTER),
-        ~Exists(owed),
-    )
-    for state in behind.select_for_update(skip_locked=True):
+    states = Reordering.objects.alias(newest=Subquery(gold[:1])).select_for_update(skip_locked=True)
+    # What people have decided does not wait behind a large run, which may take hours to examine.
+    decided = Exists(policy) | Q(newest__gt=F("gold_id"))
+    for state in states.filter(decided, ~Exists(owed.filter(background=False))):
+        owe(state.project_id, "reorder")
+    old = Q(stale=True) | Q(at__lt=timezone.now() - REFRESH_AFTER)
+    for state in states.filter(old, ~Exists(owed)):
         owe(state.project_id, "reorder", background=True)
 
 

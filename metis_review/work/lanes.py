@@ -6,27 +6,37 @@ from collections.abc import Callable
 from django.db import connections
 
 LANES = 4
+LONGEST_WAIT_SECONDS = 2
 
 # Set when the worker is asked to stop. Lengthy work then hands on what is left of it.
 closing = threading.Event()
 _free = threading.BoundedSemaphore(LANES)
+_express = threading.BoundedSemaphore()
 
 
-def enter(work: Callable[[], None]) -> None:
+def enter(work: Callable[[], None], *, urgent: bool = False) -> None:
     """If every lane is taken the work stays owed, and the sweep offers it again."""
-    if _free.acquire(blocking=False):
-        threading.Thread(target=_drive, args=[work], daemon=True).start()
+    for lane in (_express, _free) if urgent else (_free,):
+        if lane.acquire(blocking=False):
+            threading.Thread(target=_drive, args=[work, lane], daemon=True).start()
+            return
+
+
+def give_way() -> None:
+    """For bulk work. Threads share one interpreter, so urgent work would wait after each query."""
+    if _express.acquire(timeout=LONGEST_WAIT_SECONDS):
+        _express.release()
 
 
 def close() -> None:
     closing.set()
-    for _ in range(LANES):
-        _free.acquire()
+    for lane in (_express, *[_free] * LANES):
+        lane.acquire()
 
 
-def _drive(work: Callable[[], None]) -> None:
+def _drive(work: Callable[[], None], lane: threading.Semaphore) -> None:
     try:
         work()
     finally:
-        _free.release()
+        lane.release()
         connections.close_all()

@@ -8,6 +8,7 @@ from metis_review.priorities import queries
 from metis_review.priorities.actions import owe_reorderings
 from metis_review.priorities.models import Priority
 from metis_review.reviews.models import Purpose, Question, Slot
+from metis_review.work.actions import owe
 from metis_review.work.queries import outstanding
 from metis_review.workflows import reordering
 from metis_review.workflows.asking import request_review
@@ -121,6 +122,16 @@ def test_many_decisions_owe_one_pass_and_a_second_pass_changes_nothing(firm, fil
     assert not owed.exists()
     reordering.reorder(firm.operator)
     assert queue(firm) == before
+
+
+def test_a_decision_is_learned_from_ahead_of_bulk_work(firm, files):
+    reorder(firm)
+    decide(firm, "r000", "insufficient")
+    owe(firm.project.pk, "reorder", background=True)
+
+    owe_reorderings()
+
+    assert outstanding(firm.project.pk).filter(kind="reorder", background=False).count() == 1
 
 
 def test_a_pass_reads_a_bounded_part_and_passes_reach_every_case_in_turn(firm, files, monkeypatch):

@@ -27,6 +27,30 @@ def withheld_examples(actor: Actor, *rubrics: Rubric) -> Withheld:
     return {each for each in taken if each in blind or each[1] in walled}
 
 
+def readable_rubric(actor: Actor, rubric: Rubric) -> Rubric:
+    """Without the examples that are withheld from this person."""
+    withheld = withheld_examples(actor, rubric)
+
+    def readable(field: Field) -> Field:
+        examples = (each for each in field.examples if (field.id, each.matter) not in withheld)
+        return field.model_copy(update={"examples": tuple(examples)})
+
+    return rubric.model_copy(update={"fields": tuple(map(readable, rubric.fields))})
+
+
+def restored(earlier: Rubric, current: Rubric) -> Rubric:
+    """Fields cannot be removed, so those added since stay, with the rules that are theirs alone."""
+    known, named = {field.id for field in earlier.fields}, {rule.id for rule in earlier.rules}
+    fields = (field for field in current.fields if field.id not in known)
+    rules = (
+        rule
+        for rule in current.rules
+        if rule.fields and known.isdisjoint(rule.fields) and rule.id not in named
+    )
+    whole = {"fields": (*earlier.fields, *fields), "rules": (*earlier.rules, *rules)}
+    return earlier.model_copy(update=whole)
+
+
 @dataclass(frozen=True)
 class Rewording:
     old: Rubric

@@ -7,6 +7,7 @@ from metis_review.api.routes.gate import Call, Routes
 from metis_review.reports.status import status
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
+from metis_review.workflows.rewording import readable_rubric
 
 route = Routes("The project")
 
@@ -61,7 +62,8 @@ def read_identity(request: Call) -> Identity:
 def read_rubric(request: Call) -> RubricInForce:
     """The fields and labels that outputs, ratings and labels must name."""
     version = current_rubric(request.auth)
-    return RubricInForce(version=version.number, rubric=version.content)
+    rubric = readable_rubric(request.auth, version.rubric)
+    return RubricInForce(version=version.number, rubric=rubric.model_dump(mode="json"))
 
 
 @route("GET", "status", Action.READ_RESULTS, summary="Read the status", gives=Status)

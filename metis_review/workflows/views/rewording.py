@@ -22,7 +22,7 @@ from metis_review.rubrics.queries import current_rubric, field_names, rubric_ver
 from metis_review.rules.authority import Action
 from metis_review.workflows.boundaries import Reach, approve_change
 from metis_review.workflows.previews import preview
-from metis_review.workflows.rewording import Rewording, withheld_examples
+from metis_review.workflows.rewording import Rewording, restored, withheld_examples
 
 
 class ApprovalForm(Form):
@@ -43,12 +43,15 @@ class ApprovalForm(Form):
 
 @page(Action.SET_BOUNDARY, methods=("GET", "POST"))
 def edit_rubric(request: HttpRequest, actor: Actor) -> HttpResponse:
-    base = _edited_version(request, actor)
-    withheld = withheld_examples(actor, base.rubric)
+    base = _version(actor, request.POST.get("based_on", "")) or current_rubric(actor)
+    earlier = _version(actor, request.GET.get("restore", ""))
+    start = restored(earlier.rubric, base.rubric) if earlier else base.rubric
+    withheld = withheld_examples(actor, base.rubric, start)
     editor = RubricForm(
-        request.POST or None, base.rubric, withheld=withheld, in_use=True, tags=actor.policy.tags
+        request.POST or None, start, withheld=withheld, in_use=True, tags=actor.policy.tags
     )
-    context = {"editor": editor, "base": base, "reason": request.POST.get("reason", "")}
+    reason = request.POST.get("reason", f"Restores version {earlier.number}." if earlier else "")
+    context = {"editor": editor, "base": base, "earlier": earlier, "reason": reason}
     if editor.is_valid() and "back" not in request.POST:
         try:
             check_change(actor, base.rubric, editor.rubric)
@@ -59,10 +62,8 @@ def edit_rubric(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "rubrics/edit.html", context)
 
 
-def _edited_version(request: HttpRequest, actor: Actor) -> RubricVersion:
-    number = request.POST.get("based_on", "")[:9]
-    edited = rubric_versions(actor).filter(number=number).first() if number.isdecimal() else None
-    return edited or current_rubric(actor)
+def _version(actor: Actor, number: str) -> RubricVersion | None:
+    return rubric_versions(actor).filter(number=number[:9]).first() if number.isdecimal() else None
 
 
 def _review(

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from metis_review.accounts.actor import Actor
+from metis_review.pages.downloads import saved_as
 from metis_review.pages.forms import Form, filters
 from metis_review.pages.gate import page
 from metis_review.pages.paging import paged
@@ -12,7 +13,7 @@ from metis_review.rubrics.comparison import changes
 from metis_review.rubrics.forms import TYPE_NAMES
 from metis_review.rubrics.queries import current_rubric, rubric_versions
 from metis_review.rules.authority import JUDGING, Action
-from metis_review.workflows.rewording import withheld_examples
+from metis_review.workflows.rewording import readable_rubric, withheld_examples
 
 READERS = (Action.READ_DECISIONS, *JUDGING)
 
@@ -30,14 +31,15 @@ class ComparisonForm(Form):
 def rubric(request: HttpRequest, actor: Actor, number: int | None = None) -> HttpResponse:
     current = current_rubric(actor)
     version = get_object_or_404(rubric_versions(actor), number=number) if number else current
-    withheld = withheld_examples(actor, version.rubric)
+    readable = readable_rubric(actor, version.rubric)
+    if "download" in request.GET:
+        content = readable.model_dump_json(indent=2, exclude_defaults=True)
+        headers = saved_as(f"{actor.project.slug}-rubric-{version.number}.json")
+        return HttpResponse(content, content_type="application/json", headers=headers)
     context = {
         "version": version,
         "current": current,
-        "fields": [
-            (field, [each for each in field.examples if (field.id, each.matter) not in withheld])
-            for field in version.rubric.fields
-        ],
+        "fields": readable.fields,
         "names": {field.id: field.name for field in version.rubric.fields},
         "types": TYPE_NAMES,
     }

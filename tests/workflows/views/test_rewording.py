@@ -2,10 +2,14 @@ import json
 
 import pytest
 
+from metis_review.formats.settings import read_yaml
+from metis_review.intake.founding import rubric_templates
 from metis_review.records.models import Wall
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, Grant, Role
 from metis_review.workflows.asking import request_review
+from pipeline.rubric import Rubric
+from tests.api.calling import Program
 from tests.firm import FIELD, RUBRIC, Firm
 
 RULE = {"key": "+1", "title": "Receipt", "text": "Only a receipt shows it.", "fields": [FIELD]}
@@ -22,8 +26,8 @@ def gold(firm):
 
 
 class Editing:
-    def __init__(self, firm):
-        self.client, self.url = firm.client("attorney"), firm.url("edit_rubric")
+    def __init__(self, firm, **query):
+        self.client, self.url = firm.client("attorney"), firm.url("edit_rubric", **query)
         context = self.client.get(self.url).context
         self.draft, self.based_on = json.loads(context["editor"].state()), context["base"].number
 
@@ -138,6 +142,39 @@ def test_an_example_that_is_closed_to_the_editor_is_neither_shown_nor_lost(db, c
 
     assert ["Another." in p.text and "Blue heron." not in p.text for p in pages] == [True] * 3
     assert len(current_rubric(firm.operator).rubric.field(FIELD).examples) == 2
+    copies = [
+        editing.client.get(firm.url("rubric", download=1)),
+        Program(firm, "attorney").get("rubric"),
+    ]
+    assert ["Another." in c.text and "Blue heron." not in c.text for c in copies] == [True] * 2
+    assert "Blue heron." not in editing.client.get(firm.url("edit_rubric", restore=1)).text
+
+
+@pytest.mark.parametrize("rubric", rubric_templates().values(), ids=rubric_templates())
+def test_the_download_and_the_api_each_give_a_rubric_file(db, rubric, tmp_path):
+    firm, file = Firm(rubric.model_dump()), tmp_path / "rubric.json"
+
+    file.write_bytes(firm.client("developer").get(firm.url("rubric", download=1)).content)
+
+    assert read_yaml(file, Rubric.model_validate) == rubric
+    assert (
+        Rubric.model_validate(Program(firm, "developer").get("rubric").json()["rubric"]) == rubric
+    )
+
+
+def test_restoring_a_version_brings_back_its_wording_and_keeps_what_was_added_for_new_fields(firm):
+    first, editing = current_rubric(firm.operator).rubric, Editing(firm)
+    editing.draft["instructions"] = "Read it all."
+    editing.draft["fields"][0]["claim"] = "It was served."
+    editing.draft["fields"].append({"key": "+1", "title": "Signed", "claim": "It was signed."})
+    editing.draft["rules"] = [RULE, RULE | {"key": "+2", "title": "Ink", "fields": ["+1"]}]
+    editing.approve()
+
+    assert "Rubric version 3 is approved" in Editing(firm, restore=1).approve().text
+
+    now = current_rubric(firm.operator).rubric
+    assert (now.instructions, now.fields[:-1]) == (first.instructions, first.fields)
+    assert (now.fields[-1].id, now.rules[:-1], now.rules[-1].id) == ("signed", first.rules, "ink")
 
 
 def test_limiting_a_rule_to_a_jurisdiction_is_shown_and_touches_its_gold(firm, gold):

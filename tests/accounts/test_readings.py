@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from django.db import DatabaseError, connection
 
 from metis_review.accounts.models import Reading
+from metis_review.administration import reading_log
 from metis_review.administration.walls import screen
 from tests.api.calling import Program
 
@@ -67,11 +70,33 @@ def test_the_screen_finds_a_records_readers_and_names_nothing_behind_a_wall(firm
 
     def lines(name, **query):
         found = firm.client(name).get(firm.url("readings", **query)).context["lines"]
-        return [(line["who"].split(".")[0], line["keys"]) for line in found]
+        return [(line["who"].split(".")[0], line["records"]) for line in found]
 
     assert lines("admin", q="open-file") == [("attorney", ["open-file"])]
     assert lines("auditor", who=firm.member("paralegal").user_id) == [("paralegal", [])]
     assert lines("auditor", q="screened-file") == []
+
+
+def test_the_download_holds_every_matching_line_and_counts_what_is_behind_a_wall(firm, monkeypatch):
+    monkeypatch.setattr(reading_log, "LINES_AT_ONCE", 2)
+    firm.add_records("a", "b", "c", "d", "screened")
+    for key in "abc":
+        firm.client("attorney").get(firm.url("record", firm.record(key).pk))
+    firm.export("records")
+    screen(firm.operator, firm.member("auditor"), "screened", "Why.")
+
+    def download(**query):
+        return firm.client("auditor").get(firm.url("readings", **query)).getvalue()
+
+    def lines(**query):
+        rows = map(json.loads, download(format="jsonl", **query).splitlines())
+        return [(row["who"].split(".")[0], row["records"], row["not_named"]) for row in rows]
+
+    everything = ("The command line", ["a", "b", "c", "d"], 1)
+    assert lines() == [*(("attorney", [key], 0) for key in "abc"), everything]
+    assert lines(q="b") == [("attorney", ["b"], 0), everything]
+    assert len(download(format="csv").splitlines()) == 5
+    assert firm.client("developer").get(firm.url("readings", format="csv")).status_code == 403
 
 
 def test_a_line_cannot_be_removed(firm):

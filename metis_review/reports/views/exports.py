@@ -1,19 +1,16 @@
 from django import forms
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from metis_review.accounts.actor import Actor
-from metis_review.formats.writing import MEDIA_TYPES, Format
-from metis_review.pages.downloads import saved_as
+from metis_review.formats.writing import Format
+from metis_review.pages.downloads import FORMATS, table_download
 from metis_review.pages.forms import Form
 from metis_review.pages.gate import page
 from metis_review.reports.export_rows import Selection
 from metis_review.reports.exports import EXPORTS, export_file
 from metis_review.rules.authority import Action
 from metis_review.runs.models import Candidate
-
-FORMATS = {"xlsx": "Excel", "csv": "CSV", "jsonl": "JSON Lines"}
 
 
 class ExportForm(Form):
@@ -40,12 +37,5 @@ def exports(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def download(actor: Actor, kind: str, selection: Selection, form: Format) -> StreamingHttpResponse:
     whose = [selection.candidate.name] if selection.candidate and EXPORTS[kind].by_candidate else []
-    name = "-".join([actor.project.slug, kind, *whose, timezone.localdate().isoformat()])
-    return StreamingHttpResponse(
-        export_file(actor, kind, selection, form),
-        content_type=MEDIA_TYPES[form],
-        headers={
-            **saved_as(f"{name}.{form}"),
-            "X-Accel-Buffering": "no",  # or nginx would hold the download back
-        },
-    )
+    content = export_file(actor, kind, selection, form)
+    return table_download(content, form, actor.project.slug, kind, *whose)

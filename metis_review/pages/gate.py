@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.functional import lazy
@@ -31,8 +31,6 @@ def page(*any_of: Action, methods: tuple[str, ...] = ("GET",)) -> Callable[[View
         def gated(request: HttpRequest, project: str, **kwargs: Any) -> HttpResponseBase:
             if request.user.pk is None:
                 return sign_in_first(request)
-            if "\0" in request.path:  # it names nothing, and PostgreSQL would refuse to look
-                raise Http404
             actor = request.actor = access_project(request.user.pk, project)  # type: ignore[attr-defined]
             try:
                 if any_of and actor.actions.isdisjoint(any_of):

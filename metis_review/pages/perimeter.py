@@ -1,9 +1,10 @@
 """What holds for every request and every response, whichever view serves it."""
 
 from collections.abc import Callable
+from urllib.parse import unquote
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 
 from metis_review.reach import is_loopback
@@ -32,7 +33,9 @@ ONLY_HERE = (
     "This server is set up for its own machine only, and this request came from another or "
     "through a proxy. Whoever runs it must set METIS_URL to its https address."
 )
-HOLDS_NUL = "The address holds a NUL character. Remove it."
+HOLDS_NUL = (
+    "The address holds an invisible character (NUL), perhaps from pasted text. Type it afresh."
+)
 
 
 def protective_headers(respond: Respond) -> Respond:
@@ -56,15 +59,15 @@ def loopback_unless_named(respond: Respond) -> Respond:
     return middleware
 
 
-def no_nul_in_query(respond: Respond) -> Respond:
-    """PostgreSQL would refuse to look for one. The API says the same in JSON."""
+def no_nul_in_address(respond: Respond) -> Respond:
+    """PostgreSQL would refuse to look for one."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.META.get("QUERY_STRING") and not request.path.startswith("/api/"):
-            texts = (text for name, values in request.GET.lists() for text in (name, *values))
-            if any("\0" in text for text in texts):
-                return render(request, "400.html", {"reason": HOLDS_NUL}, status=400)
-        return respond(request)
+        if "\0" not in request.path + unquote(request.META.get("QUERY_STRING", "")):
+            return respond(request)
+        if request.path.startswith("/api/"):
+            return JsonResponse({"error": HOLDS_NUL}, status=400)
+        return render(request, "400.html", {"reason": HOLDS_NUL}, status=400)
 
     return middleware
 

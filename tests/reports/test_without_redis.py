@@ -1,7 +1,6 @@
 """The cache is given a socket that nothing listens on."""
 
 import pytest
-from redis import RedisError
 
 from metis_review.administration.verifying import start_check
 from metis_review.api import limits
@@ -37,8 +36,10 @@ def test_home_and_status_still_answer(firm, monkeypatch, small, shown):
 def test_no_password_is_tried_while_failures_cannot_be_counted(firm, client):
     given = {"login": firm.member("attorney").user.username, "password": PASSWORD}
 
-    with pytest.raises(RedisError):
-        client.post("/accounts/login/", given)
+    refused = client.post("/accounts/login/", given)
+
+    assert (refused.status_code, "(Redis) is not answering" in refused.text) == (503, True)
+    assert client.get(firm.url("home")).url.startswith("/accounts/login/")
 
 
 def test_a_token_is_still_held_to_its_rate(firm, monkeypatch):

@@ -16,7 +16,7 @@ from metis_review.rules.authority import Action, Grant
 from metis_review.work.models import OwedWork
 from tests.api.calling import Program
 from tests.firm import FIELD
-from tests.safeguards.routes import PAGES, VALUES, send, undone
+from tests.safeguards.routes import PAGES, send, undone
 
 AWKWARD = "=1+1 \"'><x-probe onx=1></textarea></script>{{7|add:424235}}{% now 'Y' %}%s{0}\u202eend"
 WAS_RUN = re.compile(r"<x-probe|424242")
@@ -135,7 +135,7 @@ def test_what_is_typed_into_any_form_stays_text_on_every_page_and_in_every_expor
     assert (len(forms) > 40, showing > 10) == (True, True), (len(forms), showing)
 
 
-def test_a_nul_in_any_control_or_address_gives_no_server_error(scene, everyone):
+def test_a_nul_in_any_control_gives_no_server_error(scene, everyone):
     client, faults = everyone[0], []
 
     for method, url, values, typed in forms_in(scene, client):
@@ -143,22 +143,17 @@ def test_a_nul_in_any_control_or_address_gives_no_server_error(scene, everyone):
             with undone():
                 response = submit(client, method, url, values | dict.fromkeys(names, NUL))
             faults += fault_in(response, f"{method} {url} {names}")
-    for route in PAGES:
-        if "field" in route.parameters:
-            with undone():
-                url = scene.url(route).replace(VALUES["field"], "a%00b")
-                faults += fault_in(send(client, route.view.methods[0], url), url)
 
     assert not faults, "\n".join(faults)
 
 
-def test_a_nul_in_the_query_of_any_page_is_refused_by_name(scene, everyone):
-    urls = [*map(scene.url, PAGES), "/", "/accounts/login/", "/manual/concepts.md"]
+def test_a_nul_in_any_address_is_refused_by_name(scene, everyone):
+    urls = [*map(scene.url, PAGES), "/", "/accounts/login/", "/join/", "/api/v1/records"]
 
     for url in urls:
-        for query in ("candidate=%00", "a%00=1", "q=a%00b&q=plain"):
-            response = everyone[0].get(f"{url}?{query}")
-            assert (response.status_code, "NUL" in response.text) == (400, True), (url, query)
+        for rest in ("a%00b/", "?candidate=%00", "?a%00=1", "?q=a%00b&q=plain"):
+            response = everyone[0].get(url + rest)
+            assert (response.status_code, "NUL" in response.text) == (400, True), (url, rest)
     assert everyone[0].get("/manual/concepts.md?q=%2500").status_code == 200
 
 

@@ -7,7 +7,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from metis_review.formats.limits import MB
-from metis_review.pages.perimeter import HOLDS_NUL
 
 ROOT = "/api/v1/"
 ROUTES = "metis_review.api.routes.urls"
@@ -40,6 +39,4 @@ def _unreadable(request: HttpRequest) -> JsonResponse | None:
         return problem(411, "Send a Content-Length header: a chunked body is not read.")
     if length.isdecimal() and int(length) > (limit := settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
         return problem(413, f"A request holds at most {limit // MB} MB. Send it in several.")
-    if "%00" in request.get_full_path():
-        return problem(400, HOLDS_NUL)
     return None

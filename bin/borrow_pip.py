@@ -10,7 +10,11 @@ from urllib.request import Request, urlopen
 
 # The last release that runs on every Python that might be called python3.
 WHEEL = "pip-25.0.1-py3-none-any.whl"
-INDEX = os.environ.get("PIP_INDEX_URL", "https://pypi.org/simple").rstrip("/") + "/pip/"
+NO_PIP = (
+    "Metis Review needs uv or pip to install itself, and found neither. Install one "
+    "(on Debian, python3-pip), or set PIP_INDEX_URL to the package index that you use."
+)
+INDEX = (os.environ.get("PIP_INDEX_URL") or sys.exit(NO_PIP)).rstrip("/") + "/pip/"
 
 request = Request(INDEX, headers={"Accept": "application/vnd.pypi.simple.v1+json"})
 files = json.load(urlopen(request, timeout=60))["files"]

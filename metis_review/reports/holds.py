@@ -125,10 +125,9 @@ def _waiting(actor: Actor) -> Iterator[Hold]:
 
 def _machines(actor: Actor) -> Iterator[Hold]:
     for run in project_runs(actor).filter(state=Run.State.HELD).order_by("id"):
-        what = f"The run in which {run.title} has stopped."
-        yield Hold(
-            "run held", what, run.held_because, Action.RUN, url_when_shown(actor, "run", run.pk)
-        )
+        what = f"Run {run.pk} ({run.title}) has stopped. {run.held_because}"
+        url = url_when_shown(actor, "run", run.pk)
+        yield Hold("run held", what, "Resume it, or cancel it.", Action.RUN, url)
     if errors := sorted(set(failed(actor.project_id).values_list("error", flat=True))):
         yield Hold(
             "work failed",

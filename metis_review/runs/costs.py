@@ -39,6 +39,12 @@ def estimate(run: Run) -> Decimal:
     return config.estimate_cost(rubric, lengths) * run.total / (len(lengths) * len(rubric.fields))
 
 
+def budget_to_finish(run: Run) -> Decimal:
+    """The usual budget for the cases that are left, on top of what has gone."""
+    each = run.spent / run.done if run.done else run.estimate / max(run.total, 1)
+    return math.ceil(run.spent + run.lost) + usual_budget(run, each * (run.total - run.done))
+
+
 def usual_budget(run: Run, likely: Decimal) -> Decimal:
     """Twice the estimate, and room for calls under way, which count at their worst case."""
     config = run.machine.settings

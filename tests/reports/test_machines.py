@@ -103,10 +103,12 @@ def test_a_run_waits_for_the_admin_shows_its_cost_and_is_resumed_with_more_money
         firm.set_policy(allowed_destinations=[server.url])
         assert "Cases to do 4 Likely cost $0.0" in text_of_page(client.get(firm.url("start_run")))
         url = run(firm, budget="0.01", judges="local")
-        assert "Raise the budget" in text_of_page(client.get(url))
+        held = client.get(url)
+        assert "Raise the budget" in text_of_page(held)
+        assert f"Raise it to ${held.context['enough']}.00, and resume" in text_of_page(held)
         assert not server.requests
 
-        client.post(url + "resume/", {"budget": "5"})
+        client.post(url + "resume/", {"budget": held.context["enough"]})
         firm.work()
 
     page = text_of_page(client.get(url))

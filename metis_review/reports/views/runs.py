@@ -17,6 +17,7 @@ from metis_review.reports.who_can import who_can
 from metis_review.rules.authority import Action
 from metis_review.runs.access import access_run, project_runs
 from metis_review.runs.actions import running
+from metis_review.runs.costs import budget_to_finish
 from metis_review.runs.destinations import is_allowed
 from metis_review.runs.forecast import as_ids
 from metis_review.runs.forms.runs import BudgetForm, JudgingForm, RunFilter, RunForm
@@ -47,6 +48,8 @@ def run(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     found = access_run(actor, run_id)
     context = _progress(as_seen_by(actor, found))
     context["budget"] = BudgetForm(initial={"budget": round(found.budget, 2)})
+    if found.state == Run.State.HELD and found.budget < (enough := budget_to_finish(found)):
+        context["enough"] = enough
     if found.judge is None:
         attempts = found.attempts.filter(candidate=found.candidate)
         context |= listing(request, actor, attempts, chosen=bool(found.cases))

@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from allauth.account.models import EmailAddress
@@ -29,8 +29,8 @@ WEEKLY_MINUTES = {Role.PARALEGAL: 600, Role.ATTORNEY: 180}
 
 
 @action
-def open_project(slug: str, name: str) -> Actor:
-    """A project with the default matrix and policy. Returns its operator."""
+def open_project(slug: str, name: str, by: Callable[[Project], Actor] = Actor.operator) -> Actor:
+    """A project with the default matrix and policy. Returns whoever opened it."""
     if not slug_re.match(slug) or len(slug) > LONGEST_SLUG:
         raise BadInputError(
             f"“{slug}” cannot name a project: use up to {LONGEST_SLUG} letters, digits and hyphens."
@@ -38,11 +38,11 @@ def open_project(slug: str, name: str) -> Actor:
     project, created = Project.objects.get_or_create(slug=slug, defaults={"name": name or slug})
     if not created:
         raise BadInputError(f"There is already a project “{slug}”. Choose another name.")
-    operator = Actor.operator(project)
-    record(operator, "project.created", project)
-    set_authority(operator, DEFAULT_MATRIX, "The default matrix.")
-    set_policy(operator, Policy(), "The default policy.")
-    return operator
+    opener = by(project)
+    record(opener, "project.created", project)
+    set_authority(opener, DEFAULT_MATRIX, "The default matrix.")
+    set_policy(opener, Policy(), "The default policy.")
+    return opener
 
 
 @action

@@ -36,7 +36,10 @@ def begin(
     kind: Upload.Kind,
     partition: Partition = Partition.DEVELOPMENT,
     draw: Draw | None = None,
+    *,
+    candidate: str = "",
 ) -> Upload:
+    """`candidate` is suggested later, when the form asks whose answers these are."""
     require_kind(actor, kind)
     if draw:
         actor.require(Action.SEAL)
@@ -46,6 +49,7 @@ def begin(
         kind=kind.value,
         partition=partition.value,
         sealing=asdict(draw) if draw else None,
+        choices={"typed": {"candidate": candidate}} if candidate else {},
     )
     record(actor, "upload.begun", upload, (), **{kind.value: True})
     return upload

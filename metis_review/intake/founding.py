@@ -7,14 +7,15 @@ from pathlib import Path
 from django.utils.text import slugify
 
 from metis_review.accounts.access import may_found_projects
-from metis_review.accounts.actions import LONGEST_SLUG, set_authority, set_roles
+from metis_review.accounts.actions import LONGEST_SLUG, open_project, set_authority, set_roles
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import Project, User
 from metis_review.errors import NotAllowedError
 from metis_review.formats.settings import read_yaml
 from metis_review.ledger.recording import action, record
+from metis_review.rubrics.actions import adopt_first_rubric
 from metis_review.rules.authority import Action, Grant, Role
-from metis_review.workflows.projects import create_project
+from metis_review.workflows.projects import register_local_machines
 from pipeline.rubric import Rubric
 
 ONLY_ADMINS = "Only the admin of a project can start another. Ask one to start it and invite you."
@@ -31,14 +32,15 @@ def found_project(user: User, name: str, rubric: Rubric, role: Role) -> Actor:
     """A reviewer also becomes the custodian, and may run candidates without being a developer."""
     if not may_found_projects(user):
         raise NotAllowedError(ONLY_ADMINS)
-    operator = create_project(_free_slug(name), rubric.model_copy(update={"name": name}), name)
-    system = Actor.system(operator.project)
+    system = open_project(_free_slug(name), name, by=Actor.system)
+    register_local_machines(system)
     reviews = role != Role.DEVELOPER
     member = set_roles(system, user, [Role.ADMIN, role, *([Role.CUSTODIAN] if reviews else [])])
     if reviews:
         grants = [*system.authority.grants, Grant(person=user.pk, action=Action.RUN)]
         set_authority(system, grants, "The founder may run candidates, to begin alone.")
     founder = Actor.person(member)
+    adopt_first_rubric(founder, rubric.model_copy(update={"name": name}))
     record(founder, "project.founded", founder.project)
     return founder
 

@@ -13,6 +13,10 @@ def create_project(slug: str, rubric: Rubric, name: str = "") -> Actor:
     """Returns the new project's operator."""
     operator = open_project(slug, name or rubric.name)
     adopt_first_rubric(operator, rubric)
-    register(operator, Candidate, "local", candidates.parse_config({"backend": "local"}))
-    register(operator, Judge, "local", judges.parse_config({"backend": "local"}))
+    register_local_machines(operator)
     return operator
+
+
+def register_local_machines(actor: Actor) -> None:
+    register(actor, Candidate, "local", candidates.parse_config({"backend": "local"}))
+    register(actor, Judge, "local", judges.parse_config({"backend": "local"}))

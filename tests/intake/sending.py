@@ -9,9 +9,10 @@ class Sender:
     def __init__(self, firm, name):
         self.firm, self.client = firm, firm.client(name)
 
-    def begin(self, kind="records", **destination):
+    def begin(self, kind="records", query=None, **destination):
         form = {"partition": "development", "percent": 0} | destination
-        self.files_url = self.client.post(self.firm.url("new_upload", kind), form).json()["files"]
+        url = self.firm.url("new_upload", kind, **query or {})
+        self.files_url = self.client.post(url, form).json()["files"]
         self.url = self.files_url.removesuffix("files/")
         return self
 

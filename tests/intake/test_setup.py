@@ -9,10 +9,11 @@ from metis_review.errors import NotAllowedError
 from metis_review.intake import first_run
 from metis_review.intake.first_account import invitation_path
 from metis_review.intake.founding import found_project, rubric_templates
+from metis_review.ledger.models import ActorKind, Entry
 from metis_review.ledger.verification import verify
 from metis_review.reports.next_steps import next_steps
 from metis_review.rubrics.forms import RubricForm
-from metis_review.rubrics.queries import field_names
+from metis_review.rubrics.queries import current_rubric, field_names
 from metis_review.rules.authority import Action, Role
 from metis_review.runs.models import Run
 from tests.firm import PASSWORD
@@ -72,6 +73,13 @@ def test_only_an_admin_starts_another_project(firm):
     founders = [found_project(admin, "Leases", LEASES, Role.ATTORNEY) for _ in range(2)]
     assert [each.project.slug for each in founders] == ["leases", "leases-2"]
     assert verify(founders[0].project_id).ok
+
+
+def test_a_project_founded_in_the_browser_credits_its_founder_and_never_the_command_line(firm):
+    founder = found_project(firm.member("admin").user, "Leases", LEASES, Role.ATTORNEY)
+
+    assert current_rubric(founder).author_id == founder.user_id
+    assert not Entry.objects.filter(project_id=founder.project_id, actor_kind=ActorKind.OPERATOR)
 
 
 @pytest.mark.parametrize("role", [Role.ATTORNEY, Role.PARALEGAL, Role.DEVELOPER])

@@ -177,6 +177,31 @@ def test_a_developers_labels_never_become_gold(firm, developer):
     assert firm.export("gold") == []
 
 
+def test_labels_that_agree_with_gold_are_told_apart_from_those_that_differ(firm):
+    firm.add_records("r1", "r2")
+    firm.add_labels(*({"record": key, "label": "supported"} for key in ("r1", "r2")))
+    attorney = Sender(firm, "attorney")
+    table = "record,field,label,rationale\nr1,delivered,supported,Why\nr2,delivered,insufficient,"
+    attorney.send({"labels.csv": table}, "labels")
+
+    assert "(2 in all)" in attorney.confirm(made_by="people", source="A test")
+
+    (_, agrees), (_, differs) = attorney.upload.report["rejected"]
+    assert ("the same answer" in agrees, "another label" in differs) == (True, True)
+
+
+def test_outputs_that_are_sent_from_a_candidates_page_keep_its_name(firm, developer):
+    firm.add_records("r1")
+    developer.begin("outputs", query={"candidate": "agent-2"})
+    developer.put(0, "more.csv", "record,field,label\nr1,delivered,supported")
+    developer.client.post(developer.files_url, {"count": 1})
+    developer.page()
+
+    developer.confirm()
+
+    assert [row["candidate"] for row in firm.export("outputs")] == ["agent-2"]
+
+
 def test_outputs_and_ratings_raise_a_question(firm, developer):
     firm.add_records("r1")
     output = json.dumps({"record": "r1", "field": "delivered", "label": "supported"})

@@ -20,6 +20,15 @@ from pipeline.quotes import locate
 
 Label = GoldVersion | ModelLabel
 
+OTHER_ANSWER = (
+    "This case already has another label. To supersede it, import one label for the case as a "
+    "new version."
+)
+SAME_ANSWER = (
+    "This case already has the same answer, with other evidence or reasons. Leave it out to keep "
+    "those, or import it as a new version."
+)
+
 
 @action
 def import_labels(
@@ -80,10 +89,7 @@ def import_labels(
                 if earlier and _says_the_same(earlier, content):
                     report.unchanged += 1
                 elif earlier and (key in new or not new_version):
-                    raise BadInputError(
-                        "This case already has another label. To supersede it, import one label "
-                        "for the case as a new version."
-                    )
+                    raise BadInputError(SAME_ANSWER if _agrees(earlier, content) else OTHER_ANSWER)
                 else:
                     package = line.gold_package
                     imported = credited(package.source or source)
@@ -111,10 +117,14 @@ def _known(record_ids: list[int], by_people: bool) -> dict[tuple[int, str], Labe
     return {label.case_key: label for label in labels}
 
 
+def _agrees(earlier: Label, content: dict[str, Any]) -> bool:
+    return set(earlier.allowed) == set(content["allowed"])
+
+
 def _says_the_same(earlier: Label, content: dict[str, Any]) -> bool:
-    same_values = set(earlier.allowed) == set(content["allowed"])
-    given = {name: content[name] for name in ("evidence", "rationale") if content[name]}
-    return same_values and all(getattr(earlier, name) == value for name, value in given.items())
+    given = (name for name in ("evidence", "rationale") if content[name])
+    same_grounds = all(getattr(earlier, name) == content[name] for name in given)
+    return same_grounds and _agrees(earlier, content)
 
 
 def _located(subject: Record, evidence: Evidence) -> dict[str, Any]:

@@ -52,7 +52,8 @@ def new(request: HttpRequest, actor: Actor, kind: str) -> HttpResponse:
     except BadInputError as error:
         return _problem(str(error))
     destination = form.destination() if isinstance(form, DestinationForm) else ()
-    begun = actions.begin(actor, Upload.Kind(kind), *destination)
+    candidate = request.GET.get("candidate", "")
+    begun = actions.begin(actor, Upload.Kind(kind), *destination, candidate=candidate)
     return JsonResponse({"files": url_for(actor, "upload_files", begun.pk)})
 
 

@@ -2,28 +2,32 @@
 
 import re
 from functools import cache
+from html import unescape
 from pathlib import Path
 
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
 
 from metis_review.assets import ASSETS
+from metis_review.rules.authority import Role
 
 DOCS = ASSETS / "docs"
-GUIDES = {
-    "concepts": "The words used here",
-    "reviewing": "For paralegals",
-    "deciding": "For attorneys",
-    "developing": "For developers",
-    "custody": "For custodians",
-    "administering": "For admins",
-    "verifying": "For auditors",
+GUIDE_FOR = {
+    Role.PARALEGAL: "reviewing",
+    Role.ATTORNEY: "deciding",
+    Role.DEVELOPER: "developing",
+    Role.CUSTODIAN: "custody",
+    Role.ADMIN: "administering",
+    Role.AUDITOR: "verifying",
 }
-# Nothing here draws Mermaid. Code is escaped, so it holds no "<".
-DIAGRAM = re.compile(r'<pre><code class="language-mermaid">[^<]*</code></pre>')
-FOLDED = r"<details><summary>The diagram, as text</summary>\g<0></details>"
+GUIDES = {"concepts": "The words used here"} | {
+    topic: f"For {role}s" for role, topic in GUIDE_FOR.items()
+}
+# Code is escaped, so it holds no "<".
+DIAGRAM = re.compile(r'<pre><code class="language-mermaid">([^<]*)</code></pre>')
 
 
 @login_required
@@ -67,4 +71,13 @@ def _typeset(path: Path) -> str:
     from mdit_py_plugins.anchors import anchors_plugin
 
     markdown = MarkdownIt("js-default").use(anchors_plugin, max_level=3)
-    return DIAGRAM.sub(FOLDED, markdown.render(path.read_text("utf-8")))
+    return DIAGRAM.sub(_as_table, markdown.render(path.read_text("utf-8")))
+
+
+def _as_table(diagram: re.Match[str]) -> str:
+    """Nothing here draws Mermaid, so a state diagram's arrows become rows."""
+    source = unescape(diagram[1])
+    names = dict(re.findall(r"^ *(\w+): (.+)", source, re.MULTILINE))
+    arrows = re.findall(r"(\w+) --> (\w+): (.+)", source)
+    steps = sorted(((names[a], names[b], why) for a, b, why in arrows), key=lambda step: step[0])
+    return render_to_string("pages/_transitions.html", {"steps": steps})

@@ -8,9 +8,13 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import get_text_list
 
 from metis_review.pages.gate import url_for
+from metis_review.pages.manual import GUIDE_FOR
+from metis_review.rules.authority import Role
 
 register = template.Library()
 
@@ -76,6 +80,16 @@ def marked(pieces: Iterable[tuple[str, bool]]) -> SafeString:
     """Pieces of text as HTML, with those highlighted that say so."""
     tagged = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
     return mark_safe("".join(tagged))
+
+
+@register.filter
+def guide(role: Role) -> str:
+    return reverse("manual_topic", args=[GUIDE_FOR[role]])
+
+
+@register.filter
+def in_a_sentence(names: Iterable[str]) -> str:
+    return get_text_list(list(names), "and")
 
 
 @register.filter

@@ -23,10 +23,22 @@ def test_every_link_picture_and_anchor_in_the_manual_leads_somewhere(firm):
     assert broken == []
 
 
-def test_a_diagrams_source_is_folded_away(firm):
+def test_a_diagram_is_told_as_a_table_in_words(firm):
     page = BeautifulSoup(firm.client("auditor").get("/manual/escalation.md").text, "lxml")
 
-    assert page.find(string=re.compile("stateDiagram")).find_parent("details", open=False)
+    rows = [[cell.text for cell in row("td")] for row in page.select("details tbody tr")]
+    assert ["E3 The release suite", "Rejected repair", "The defect remains"] in rows
+    assert "-->" not in page.text
+
+
+def test_home_leads_to_the_guide_for_each_of_ones_roles(firm):
+    firm.member("attorney", "admin", "custodian")
+
+    page = BeautifulSoup(firm.client("attorney").get(firm.url("home")).text, "lxml")
+
+    assert {link["href"] for link in page.select(".heading a")} == {
+        f"/manual/{name}.md" for name in ("deciding", "administering", "custody")
+    }
 
 
 def test_each_roles_guide_has_a_picture():

@@ -67,7 +67,7 @@ def snapshot(request: HttpRequest, actor: Actor, number: int) -> HttpResponse:
     counts = {kind: count_roughly(rows) for kind, rows in kinds.items()}
     kind = request.GET.get("kind", "")
     kind = kind if kind in kinds else next((k for k in kinds if counts[k] != "0"), "revised")
-    rows = kinds[kind].select_related("record").defer("record__text").order_by("-id")
+    rows = kinds[kind].select_related("record", "imported").defer("record__text").order_by("-id")
     listed = paged(request, rows.annotate(closed=ruling_closed(actor)))
     context: dict[str, Any] = {
         "snapshot": this,

@@ -54,11 +54,12 @@ def matching(actor: Actor, chosen: dict[str, Any]) -> QuerySet[Reading]:
 
 def naming(rows: QuerySet[Reading], most: int | None = None) -> QuerySet[Reading, Line]:
     """What `in_words` takes, with each line's first records or all of them."""
-    return rows.values(
+    lines: QuerySet[Reading, Line] = rows.values(
         *("id", "at", "user_id", "by_token", "how"),
         named=F("record_ids")[:most] if most else F("record_ids"),
         count=Func("record_ids", function="cardinality", output_field=IntegerField()),
     )
+    return lines
 
 
 def in_words(actor: Actor, rows: Collection[Line], names: dict[int, str]) -> Iterator[Line]:

@@ -32,6 +32,7 @@ class Opinion:
     answer: frozenset[str] = frozenset()
     changed: bool = False  # after the reveal
     decides_up_to: Severity = Severity.HIGH
+    seconds_gold: bool = False  # someone else gave the gold's judgment, under the same rubric
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,10 @@ def why_a_second_opinion(opinion: Opinion, stakes: Stakes) -> str | None:
         return "the answer changed after the reveal"
     if stakes.gold is not None and stakes.gold != opinion.answer:
         return "it contradicts gold"
-    if stakes.machine_answers - opinion.answer and stakes.severity.rank >= Severity.HIGH.rank:
+    is_severe = (
+        stakes.machine_answers - opinion.answer and stakes.severity.rank >= Severity.HIGH.rank
+    )
+    if is_severe and not (opinion.seconds_gold and stakes.gold == opinion.answer):
         return f"it finds a defect of {stakes.severity} severity"
     if stakes.sampled:
         return "it was drawn at random"

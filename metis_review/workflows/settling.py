@@ -103,7 +103,14 @@ class Situation:
             answer=self.comparable(final.values),
             changed=final.changed,
             decides_up_to=Severity(final.decides_up_to),
+            seconds_gold=self._is_independent_of_gold(final),
         )
+
+    def _is_independent_of_gold(self, final: Judgment) -> bool:
+        """Whoever judged a case before is exposed to it. An imported label may be their own."""
+        if not (self.gold and self.gold.decision_id) or final.exposed or final.supersedes_id:
+            return False
+        return self.gold.rubric_id == final.rubric_id
 
 
 @action

@@ -6,6 +6,7 @@ from django.utils import timezone
 from metis_review.decisions.models import Decision
 from metis_review.errors import BadInputError
 from metis_review.gold.models import GoldVersion
+from metis_review.reviews.actions.judging import look
 from metis_review.reviews.models import Judgment, Lane, Question
 from metis_review.reviews.statements import Findings
 from metis_review.rules.authority import Action
@@ -198,3 +199,20 @@ def test_an_expired_decision_stops_counting_and_is_asked_again_once(firm, monkey
     assert [q["purpose"] for q in firm.export("questions")] == ["signal", "expiry"]
     assert firm.answer("paralegal-2", "supported").number == 2
     assert GoldVersion.objects.filter(project=firm.project).count() == 2
+
+
+@pytest.mark.parametrize(("who", "needs_another"), [("paralegal-2", False), ("paralegal", True)])
+def test_confirming_a_colleagues_label_is_the_second_judgment_on_a_severe_defect(
+    firm, who, needs_another
+):
+    firm.ask("r1")
+    firm.answer("paralegal", "supported")
+    firm.add_outputs({"record": "r1", "label": "contradicted"}, candidate="later")
+    if needs_another:
+        look(firm.actor("paralegal-2"), firm.question("r1"))
+        look(firm.actor("attorney"), firm.question("r1"))
+    request_review(firm.actor("developer"), firm.record("r1"), FIELD, "It was given once.")
+
+    firm.answer(who, "supported")
+
+    assert (firm.question("r1").state == Question.State.OPEN) == needs_another

@@ -84,4 +84,7 @@ class Decision(Ruling):
         indexes = [
             models.Index(fields=["record", "field"], name="decisions_by_case"),
             models.Index(fields=["project", "id"], name="decisions_in_order"),
+            models.Index(
+                fields=["project", "id"], condition=~Q(follow_up_tests=""), name="with_follow_ups"
+            ),
         ]

@@ -164,6 +164,11 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["record", "field"], name="decisions_by_case"),
                     models.Index(fields=["project", "id"], name="decisions_in_order"),
+                    models.Index(
+                        condition=models.Q(("follow_up_tests", ""), _negated=True),
+                        fields=["project", "id"],
+                        name="with_follow_ups",
+                    ),
                 ],
                 "constraints": [
                     metis_review.database.sealing.HiddenWhenSealed(

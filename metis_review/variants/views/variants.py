@@ -23,6 +23,7 @@ from metis_review.variants.access import (
     readable_variants,
 )
 from metis_review.variants.editing import joined, write_test_case
+from metis_review.variants.follow_ups import follow_ups
 from metis_review.variants.forms import BY_HAND, EditForm, JoinForm, VariantFilters
 from metis_review.variants.models import Variant
 from metis_review.variants.queries import ancestors, made_by, real_records_beside
@@ -90,6 +91,7 @@ def edit(request: HttpRequest, actor: Actor, record_id: int) -> HttpResponse:
             messages.success(request, "The test case is saved, and a reviewer will be asked.")
             return go_to(request, url_for(actor, "variant", made.record_id))
     context = {"parent": parent, "form": form, "joining": joining, "others": others}
+    context["follow_ups"] = follow_ups(actor, written=False).filter(record=parent)
     return render(request, "variants/edit.html", context)
 
 

@@ -47,7 +47,13 @@ def open_project(slug: str, name: str, by: Callable[[Project], Actor] = Actor.op
 
 @action
 def add_version(
-    actor: Actor, kind: type[V], content: Any, reason: str, *, based_on: int | None = None
+    actor: Actor,
+    kind: type[V],
+    content: Any,
+    reason: str,
+    *,
+    based_on: int | None = None,
+    **columns: Any,
 ) -> V:
     """`based_on` is the version that the actor edited, so that nobody undoes another's change."""
     locks.take(locks.Lock.SETTINGS, actor.project_id)
@@ -63,6 +69,7 @@ def add_version(
         content=content,
         reason=reason,
         author_id=actor.user_id,
+        **columns,
     )
     actor.forget(kind)
     noun = kind.__name__.removesuffix("Version").lower()

@@ -1,17 +1,17 @@
 """Which changes to the rubric the evidence from a sealed batch depended on."""
 
 from metis_review.admission.models import Admission
-from metis_review.rubrics.comparison import fields_judged_differently
+from metis_review.rubrics.comparison import fields_judged_differently, fields_that_mean_otherwise
 from pipeline.rubric import Field, Rubric
 
 
 def outdated_fields(admission: Admission, rubric: Rubric) -> list[Field]:
     """Labels depend on what makes an answer right. A candidate that we run is handed the whole
-    field, so its answers also depend on names, examples and search terms."""
+    field, so its answers also depend on the very words, and on names, examples and search terms."""
+    if not admission.nomination.candidate.config:
+        return fields_that_mean_otherwise(admission.rubric, rubric)
     then = admission.rubric.rubric
     rejudged = fields_judged_differently(then, rubric)
-    if not admission.nomination.candidate.config:
-        return rejudged
     scored = {field.id: field for field in then.fields}
     return [f for f in rubric.fields if f in rejudged or scored.get(f.id, f) != f]
 

@@ -13,7 +13,7 @@ from metis_review.gold.models import Snapshot
 from metis_review.ledger.models import Entry
 from metis_review.releases import queries
 from metis_review.releases.checking import ReleaseCheck
-from metis_review.rubrics.comparison import named
+from metis_review.rubrics.comparison import fields_judged_differently, named
 from metis_review.rubrics.queries import current_rubric
 
 
@@ -36,7 +36,14 @@ def caveats(check: ReleaseCheck) -> list[str]:
             said.append(
                 f"Sealed text left our custody: it was sent to be answered by {version.name}."
             )
-    if added := uncovered_fields(check.admission, current_rubric(check.actor).rubric):
+    rubric = current_rubric(check.actor).rubric
+    reworded = fields_judged_differently(check.admission.rubric.rubric, rubric)
+    if kept := [field for field in reworded if field not in check.outdated]:
+        said.append(
+            f"The wording of {named(kept)} has changed since the batch was committed. "
+            "Whoever approved that stated that the meaning has not."
+        )
+    if added := uncovered_fields(check.admission, rubric):
         said.append(f"It does not cover {named(added)}, added after the batch was committed.")
     if count := scored["imported_labels"]:
         said.append(f"{count:,} sealed labels were imported by the custodian as people's.")

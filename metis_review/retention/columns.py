@@ -133,7 +133,7 @@ OF_NO_MATTER = {
     "releases.plandraft": Table("content"),
     "releases.revocation": Table("reason"),
     "releases.signoff": Table("subject"),
-    "rubrics.rubricversion": Table("reason", elsewhere="content"),
+    "rubrics.rubricversion": Table("reason same_meaning", elsewhere="content"),
     "runs.candidate": Table("name config config_digest upload"),
     "runs.judge": Table("name config config_digest"),
     "runs.run": Table("cases held_because results"),

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from metis_review.accounts.actions import add_version
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
@@ -16,10 +18,14 @@ def adopt_first_rubric(actor: Actor, rubric: Rubric) -> RubricVersion:
 
 
 @action
-def approve_rubric(actor: Actor, rubric: Rubric, reason: str, *, based_on: int) -> RubricVersion:
+def approve_rubric(
+    actor: Actor, rubric: Rubric, reason: str, *, based_on: int, same_meaning: Collection[str] = ()
+) -> RubricVersion:
     check_change(actor, current_rubric(actor).rubric, rubric)
     content = RubricVersion.content_of(rubric)
-    return add_version(actor, RubricVersion, content, reason, based_on=based_on)
+    return add_version(
+        actor, RubricVersion, content, reason, based_on=based_on, same_meaning=sorted(same_meaning)
+    )
 
 
 def check_change(actor: Actor, before: Rubric, rubric: Rubric) -> None:

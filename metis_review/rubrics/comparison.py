@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from django.utils.text import get_text_list
 
 from metis_review.rubrics.drafts import Withheld
 from metis_review.rubrics.forms import TYPE_NAMES
+from metis_review.rubrics.models import RubricVersion
 from pipeline.rubric import Field, Rubric, Rule
 from pipeline.variants.diffs import Piece, pieces
 
@@ -42,6 +44,22 @@ def fields_judged_differently(old: Rubric, new: Rubric) -> list[Field]:
     """As they now read. An answer that was right on one of them may no longer be."""
     kept = {field.id for field in old.fields}
     return [f for f in new.fields if f.id in kept and old.standard(f.id) != new.standard(f.id)]
+
+
+def fields_that_mean_otherwise(since: RubricVersion, rubric: Rubric) -> list[Field]:
+    """Those judged differently, but for any whose every rewording was said to keep its meaning."""
+    later = RubricVersion.objects.filter(project=since.project_id, number__gt=since.number)
+    later = later.order_by("number")
+
+    def wordings(field_id: str) -> list[object]:
+        alike: list[object] = [since.rubric.standard(field_id)]
+        for before, after in pairwise([since, *later]):
+            if field_id in after.same_meaning and before.rubric.standard(field_id) in alike:
+                alike.append(after.rubric.standard(field_id))
+        return alike
+
+    reworded = fields_judged_differently(since.rubric, rubric)
+    return [field for field in reworded if rubric.standard(field.id) not in wordings(field.id)]
 
 
 def named(fields: Sequence[Field]) -> str:

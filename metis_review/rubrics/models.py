@@ -1,11 +1,17 @@
 from functools import cached_property
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
 from metis_review.accounts.models import Version
 from pipeline.rubric import Rubric
 
 
 class RubricVersion(Version):
+    # The reworded fields that, by its author's word, mean what they did in the version before.
+    same_meaning: "ArrayField[Any, list[str]]" = ArrayField(models.TextField(), default=list)
+
     @cached_property
     def rubric(self) -> Rubric:
         fields = [field | {"labels": dict(field["labels"])} for field in self.content["fields"]]

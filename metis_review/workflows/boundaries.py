@@ -48,10 +48,17 @@ def touched_gold(actor: Actor, reach: Reach) -> QuerySet[GoldVersion]:
 
 @action
 def approve_change(
-    actor: Actor, rubric: Rubric, reason: str, reach: Reach, *, based_on: int, rule: str = ""
+    actor: Actor,
+    rubric: Rubric,
+    reason: str,
+    reach: Reach,
+    *,
+    based_on: int,
+    rule: str = "",
+    same_meaning: Collection[str] = (),
 ) -> RubricVersion:
     """`rule` is the one that a batch should apply, if there is one."""
-    version = approve_rubric(actor, rubric, reason, based_on=based_on)
+    version = approve_rubric(actor, rubric, reason, based_on=based_on, same_meaning=same_meaning)
     if reach.fields:
         recheck = Recheck.objects.create(
             project=actor.project,

@@ -72,6 +72,12 @@ class Rewording:
                 )
         return Reach(fields, answers)
 
+    def spared_by(self, reach: Reach) -> list[str]:
+        """The fields of which an attorney may say that only their wording has changed."""
+        if not (spared := [field.id for field in self.fields if field.id not in reach.fields]):
+            raise BadInputError("Untick each field that means exactly what it did.")
+        return spared
+
     def batch_rule(self, reach: Reach) -> str:
         """A batch applies one rule. After any other change, the cases are reviewed in full."""
         rules = [rule for rule in self.new.rules if rule not in self.old.rules]

@@ -38,6 +38,12 @@ class ApprovalForm(Form):
         widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
         required=False,
     )
+    same_meaning = forms.BooleanField(
+        label="I state that each unticked field means exactly what it did",
+        help_text="Such as after a typo. Sealed labels then stand, and so does the release of a "
+        "version whose answers are imported. Its page says that you stated this.",
+        required=False,
+    )
     reason = prose("Why the rubric changes", rows=2, required=False)
 
 
@@ -88,7 +94,7 @@ def _review(
             if "approve" in request.POST:
                 if request.POST.get("previewed") != context["previewed"]:
                     raise BadInputError("Your ticks changed what it touches. Check, then approve.")
-                return _approve(request, actor, change, reach, given["reason"], context["base"])
+                return _approve(request, actor, change, reach, given, context["base"])
     context |= {"form": form, "changes": changes(change.old, change.new, withheld)}
     context["at_stake"] = put_on_hold_by(actor, change.new)
     return render(request, "rubrics/review.html", context)
@@ -108,13 +114,16 @@ def _approve(
     actor: Actor,
     change: Rewording,
     reach: Reach,
-    reason: str,
+    given: dict[str, Any],
     base: RubricVersion,
 ) -> HttpResponse:
-    if not reason:
+    if not (reason := given["reason"]):
         raise BadInputError("Say why the rubric changes. It is kept with the new version.")
     rule = change.batch_rule(reach)
-    version = approve_change(actor, change.new, reason, reach, based_on=base.number, rule=rule)
+    same = change.spared_by(reach) if given["same_meaning"] else []
+    version = approve_change(
+        actor, change.new, reason, reach, based_on=base.number, rule=rule, same_meaning=same
+    )
     follows = " The gold that it touches is being asked again." if reach.fields else ""
     messages.success(request, f"Rubric version {version.number} is approved.{follows}")
     return redirect(url_for(actor, "rubric"))

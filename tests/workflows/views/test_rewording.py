@@ -188,3 +188,13 @@ def test_limiting_a_rule_to_a_jurisdiction_is_shown_and_touches_its_gold(firm, g
 
     assert "<ins>Ontario</ins>" in page
     assert "2 gold labels" in page
+
+
+def test_only_an_unticked_field_can_be_said_to_mean_what_it_did(firm, gold):
+    editing = Editing(firm)
+    editing.draft["fields"][1]["supported"] = "The record proves it."
+
+    assert "Untick each field" in editing.approve(reviewed=["written"], same_meaning="on").text
+    editing.approve(reviewed=[], same_meaning="on")
+
+    assert current_rubric(firm.operator).same_meaning == ["written"]

@@ -138,17 +138,18 @@ def audit(firm, size, **options):
     return started
 
 
-def label_next(firm, name, answer=RIGHT):
+def label_next(firm, name, answer=RIGHT, grade=""):
     """Answers the next drawn question, and gives what was on the screen."""
     if turn := answering.take_turn(firm.actor(name)):
         typed = {"answer": [answer], "found_nothing": ["on"], "note": ["Read it."]}
+        typed["grade"] = [grade]
         answering.answer(firm.actor(name), turn.question.id, typed, as_ruling=bool(turn.peers))
     return turn
 
 
-def label_all(firm, name="paralegal", answer=RIGHT):
+def label_all(firm, name="paralegal", answer=RIGHT, grade=""):
     count = 0
-    while label_next(firm, name, answer):
+    while label_next(firm, name, answer, grade):
         count += 1
     firm.work()
     return count

@@ -7,7 +7,9 @@ from functools import cached_property
 from metis_review.admission.terms import SliceTerms, Terms
 from metis_review.audits.findings import Scored
 from metis_review.records.models import Record
+from metis_review.rules.policy import Policy
 from metis_review.stats.designs import Design, partly_labelled
+from metis_review.stats.estimates import Estimate, failing_matters
 from metis_review.stats.samples import Losses, Sample, differences, losses
 from pipeline.rubric import Rubric
 
@@ -42,6 +44,13 @@ class Comparison:
 
     def own_loss(self, cases: Sequence[Scored]) -> Sample:
         return losses(self.design, _losses(cases))
+
+    def serious_matters(self, policy: Policy) -> Estimate | None:
+        """The candidate's own, whatever the incumbent does. None unless the plan limits them."""
+        if not self.terms.serious_limit:
+            return None
+        found = {case.drawn.case_key: case.failed_seriously(policy) for case in self.candidate}
+        return failing_matters(losses(self.design, dict(found.items())), self.terms.claim_alpha)
 
     def slices(self) -> list[tuple[SliceTerms, Sample]]:
         cases = [case.drawn for case in self.candidate]

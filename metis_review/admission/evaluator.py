@@ -19,6 +19,7 @@ from metis_review.database.custody import custody
 from metis_review.ledger.digests import digest
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Record
+from metis_review.rules.policy import Policy
 from metis_review.runs.execution import execute
 from metis_review.runs.models import Attempt, Run
 from metis_review.stats.bootstrap import spread_across_matters
@@ -68,7 +69,7 @@ def _score_if_ready(actor: Actor, admission_id: int) -> None:
         return
     with custody():
         comparison = comparison_of(admission)
-        if not work.closed and not _ask_for_labels(admission, comparison):
+        if not work.closed and not _ask_for_labels(actor, admission, comparison):
             return
         scoring = Scoring.objects.create(
             admission=admission, content=_aggregates(admission, comparison)
@@ -77,9 +78,9 @@ def _score_if_ready(actor: Actor, admission_id: int) -> None:
     record(actor, "admission.scored", admission, [scoring])
 
 
-def _ask_for_labels(admission: Admission, comparison: Comparison) -> bool:
+def _ask_for_labels(actor: Actor, admission: Admission, comparison: Comparison) -> bool:
     """Whether nothing more is awaited. The design depends on answers, so they come first."""
-    if queries.answers_awaited(admission):
+    if queries.answers_awaited(actor, admission):
         return False
     cases = (case.drawn for case in comparison.candidate)
     drawn = [case for case in cases if case.unit in comparison.design.probabilities]
@@ -96,6 +97,9 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
     ]
     spread = spread_across_matters(comparison.sample)
     own = comparison.own_loss(comparison.candidate)
+    policies = PolicyVersion.objects.filter(project=admission.project_id)
+    policy = policies.get(number=admission.policy_number).policy
+    serious = comparison.serious_matters(policy)
     versions = zip(admission.versions, (comparison.candidate, comparison.incumbent), strict=False)
     return {
         "estimate": asdict(estimate(comparison.sample, alpha, record_cap=cap)),
@@ -105,6 +109,7 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
             for part, sample in comparison.slices()
         ],
         "failing": None if own.design.undrawn else asdict(failing_matters(own, alpha)),
+        "serious": serious and asdict(serious),
         "spread": spread._asdict() if spread else None,
         "versions": [
             {
@@ -119,18 +124,16 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
         "cases": len(comparison.candidate),
         "drawn": len(chosen),
         "differing": len(comparison.differing),
-        "critical": _count_critical(admission),
+        "critical": _count_critical(admission, policy),
         "imported_labels": sum(bool(label.source) for label in labels),
         "simulated": any(label.simulated for label in labels),
         "labels_digest": digest([label.digest() for label in labels]),
     }
 
 
-def _count_critical(admission: Admission) -> int:
+def _count_critical(admission: Admission, policy: Policy) -> int:
     """Sealed answers raise no signals, so the critical checks are made here."""
     candidate, rubric, count = admission.nomination.candidate, admission.rubric.rubric, 0
-    versions = PolicyVersion.objects.filter(project=admission.project_id)
-    policy = versions.get(number=admission.policy_number).policy
     attempts = Attempt.objects.filter(candidate=candidate)
     if policy.severity_of(policy.tags.keys() - {"overreach"}) != Severity.CRITICAL:
         attempts = attempts.exclude(trajectory=[])  # only a step can overreach

@@ -37,6 +37,7 @@ class Terms(Part):
     population: str = "Matters like those that this project takes in."
     margin: float = Field(default=0.05, gt=0, lt=1)  # with no incumbent, the most loss allowed
     benefit: float = Field(default=0.02, ge=0, lt=1)
+    serious_limit: float | None = Field(default=None, gt=0, lt=1)  # a share of matters
     alpha: float = Field(default=0.05, ge=0.0001, le=0.25)
     correction: Correction = Correction.ALL_MUST_PASS
     matters: int = Field(default=64, ge=1, le=MOST_MATTERS)
@@ -52,10 +53,16 @@ class Terms(Part):
     audit_limit: float = Field(default=0.2, gt=0, lt=1)
     audit_looks: int | None = Field(default=None, ge=1, le=100)
 
+    @pydantic.model_validator(mode="after")
+    def _can_tell_whether_a_matter_failed(self) -> Self:
+        if self.serious_limit and self.labelled_share < 1:
+            raise ValueError("a limit on matters with a serious failure needs every case labelled")
+        return self
+
     @property
     def claim_alpha(self) -> float:
         """What each bound may use, once the correction has been made."""
-        claims = 1 + sum(part.needs_bound for part in self.slices)
+        claims = 1 + bool(self.serious_limit) + sum(part.needs_bound for part in self.slices)
         return alpha_per_claim(self.alpha, claims, self.correction)
 
     @property

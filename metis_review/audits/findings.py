@@ -7,6 +7,8 @@ from operator import attrgetter
 
 from metis_review.audits.models import Audit, DrawnCase
 from metis_review.rules.clues import tags_of_error
+from metis_review.rules.labelling import is_serious
+from metis_review.rules.policy import Policy
 from metis_review.runs.grading import is_right
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.runs.queries import standing_among
@@ -49,6 +51,12 @@ class Scored:
         if not self.loss:
             return "right"
         return "wrong" if self.attempt.answered else "no_answer"
+
+    def failed_seriously(self, policy: Policy) -> bool | None:
+        """Giving no answer misleads nobody, so a labeller's grade bears only on a wrong one."""
+        if self.outcome == "wrong":
+            return is_serious(self.tags, self.drawn.graded_serious, policy)
+        return None if self.loss is None else bool(self.loss) and policy.is_serious(self.tags)
 
 
 def score(cases: Sequence[DrawnCase], rubric: Rubric, candidate: Candidate) -> list[Scored]:

@@ -48,6 +48,7 @@ class DrawnCase(OnCase):
     state = models.TextField(choices=State, default=State.OPEN)
     duty = models.TextField(default="verify")
     label = models.ForeignKey("BlindAnswer", models.PROTECT, related_name="+", null=True)
+    graded_serious = models.BooleanField(null=True)  # the gravest that any of its labellers said
     holder = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
     lease_until = models.DateTimeField(null=True)
 
@@ -84,6 +85,7 @@ class BlindAnswer(Testimony):
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+", null=True, db_index=False)
     source = models.TextField(blank=True)  # of an imported label
     is_ruling = models.BooleanField(default=False)
+    graded_serious = models.BooleanField(null=True)  # a wrong answer here, whatever it might be
 
     class Meta(Attested.Meta):
         constraints = [

@@ -10,7 +10,7 @@ from metis_review.database.custody import custody
 from metis_review.records.access import visible
 from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.queries import MOST_WAITING
-from metis_review.rubrics.comparison import fields_judged_differently
+from metis_review.rubrics.comparison import fields_that_mean_otherwise
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
@@ -36,9 +36,10 @@ def project_audits(actor: Actor) -> QuerySet[Audit]:
     return audits.select_related("candidate", "labelling", "frame", "result")
 
 
-def count_not_run(audit: Audit) -> int:
+def count_not_run(actor: Actor, audit: Audit) -> int:
     attempts = Attempt.objects.filter(candidate=audit.candidate, **THIS_CASE)
-    return audit.labelling.cases.exclude(Exists(attempts.exclude(outcome__in=NOT_EXECUTED))).count()
+    executed = Exists(attempts.exclude(outcome__in=NOT_EXECUTED))
+    return visible(actor, audit.labelling.cases.exclude(executed)).count()
 
 
 def failed_cases(actor: Actor, audit: Audit) -> QuerySet[DrawnCase]:
@@ -71,7 +72,7 @@ def count_stranded(actor: Actor, labelling: Labelling) -> int:
 
     Only the next ones in line are looked at. The others reach the front as those are settled.
     """
-    in_line = labelling.cases.filter(state=DrawnCase.State.OPEN).order_by("record")
+    in_line = visible(actor, labelling.cases.filter(state=DrawnCase.State.OPEN)).order_by("record")
     cases = DrawnCase.objects.filter(pk__in=in_line[:MOST_LOOKED_AT])
     for member in team(actor.project):
         if (person := Actor.person(member)).judges:
@@ -84,6 +85,6 @@ def labelled_under_an_old_rule(actor: Actor, labelling: Labelling) -> Q:
     """A condition on its cases. For a sealed batch, call it in custody."""
     rubric, outdated = current_rubric(actor).rubric, Q(pk__in=[])
     for used in RubricVersion.objects.filter(pk__in=labelling.cases.values("label__rubric")):
-        changed = [field.id for field in fields_judged_differently(used.rubric, rubric)]
+        changed = [field.id for field in fields_that_mean_otherwise(used, rubric)]
         outdated |= Q(label__rubric=used, field__in=changed)
     return outdated

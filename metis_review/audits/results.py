@@ -31,7 +31,7 @@ from pipeline.tags import Severity
 class Failure(Value):
     drawn_id: int
     tags: tuple[str, ...]
-    serious: bool | None  # none where the two answers alone do not show how it went wrong
+    serious: bool | None  # none where nobody graded it, and the two answers alone do not show
     unflagged: bool  # no check, judge or other candidate had raised a doubt
 
 
@@ -120,16 +120,10 @@ def _failures(audit: Audit, cases: Sequence[Scored]) -> Iterator[Failure]:
             yield Failure(
                 drawn_id=case.drawn.pk,
                 tags=(*checks, *case.tags),
-                serious=case.attempt.pk in broke_a_limit or _is_serious(audit, case),
+                serious=case.attempt.pk in broke_a_limit
+                or case.failed_seriously(audit.policy.policy),
                 unflagged=case.attempt.pk not in flagged,
             )
-
-
-def _is_serious(audit: Audit, case: Scored) -> bool | None:
-    """Were a wrong date or amount taken for mild, an agent that is always wrong would look safe."""
-    if audit.policy.policy.is_serious(case.tags):
-        return True
-    return None if case.outcome == "wrong" and case.tags == ("unclassified",) else False
 
 
 def _judges(audit: Audit, cases: Sequence[Scored]) -> Iterator[JudgeResult]:

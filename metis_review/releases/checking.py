@@ -182,6 +182,8 @@ class ReleaseCheck(DevelopmentCheck):
             is_fresh=self.admission is not None,
             is_within_budget=self.admission is not None,
             is_void=self.stage is Stage.VOID,
+            serious_limit=self.terms.serious_limit,
+            serious=Estimate(**scored["serious"]) if scored and scored["serious"] else None,
         )
 
     def _evidence(self) -> rules.Evidence:

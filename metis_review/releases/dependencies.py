@@ -40,7 +40,9 @@ def regression_key(actor: Actor, candidate: Candidate, incumbent: Candidate | No
 def rehearsal_key(
     actor: Actor, candidate: Candidate, incumbent: Candidate | None, terms: Terms
 ) -> str:
-    return digest([regression_key(actor, candidate, incumbent), terms.model_dump(mode="json")])
+    serious = sorted(tag for tag in actor.policy.tags if actor.policy.is_serious([tag]))
+    key = regression_key(actor, candidate, incumbent)
+    return digest([key, terms.model_dump(mode="json"), serious])
 
 
 def look_up(candidate: Candidate, kind: Evidence.Kind, key: str) -> Evidence | None:

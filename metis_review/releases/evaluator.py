@@ -1,12 +1,15 @@
 """The worker's side of a release: it alone makes evidence, and it alone holds the signing key."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
+from metis_review.admission.terms import Terms
 from metis_review.audits.actions.auditing import conclude_audit
 from metis_review.audits.findings import sample_of, scored_cases
+from metis_review.audits.models import Audit
 from metis_review.audits.queries import project_audits
 from metis_review.database import locks
 from metis_review.gold.actions.freezing import take_snapshot
@@ -23,7 +26,8 @@ from metis_review.releases.rehearsing import rehearse
 from metis_review.releases.suite import run_suite
 from metis_review.rules.gates import Gate
 from metis_review.runs.models import Candidate
-from metis_review.stats.monitoring import Standing, monitor
+from metis_review.stats.intervals import Rate
+from metis_review.stats.monitoring import Standing, least_share, monitor
 
 
 def evaluate_regression(actor: Actor, candidate_id: int, incumbent_id: int = 0) -> None:
@@ -92,7 +96,8 @@ def evaluate_audit(actor: Actor, labelling_id: int) -> None:
     releases = Manifest.objects.filter(nomination__candidate=audit.candidate, revocation=None)
     for manifest in releases.filter(created_at__lt=audit.created_at):
         audits = list(queries.audits_since(actor, manifest))
-        plan = manifest.nomination.plan.terms.monitoring
+        terms = manifest.nomination.plan.terms
+        plan = terms.monitoring
         reading = monitor([sample_of(each, scored_cases(each)) for each in audits], plan)
         if reading.standing is Standing.BREACHED and reading.estimate:
             reason = (
@@ -100,9 +105,24 @@ def evaluate_audit(actor: Actor, labelling_id: int) -> None:
                 f"above the registered limit of {plan.limit:.1%}."
             )
             deploying.revoke(actor, manifest, reason, audit)
+        elif reason := _too_many_serious(audits, terms):
+            deploying.revoke(actor, manifest, reason, audit)
         if all(hasattr(each, "result") for each in audits):
             key = digest([manifest.pk, *(each.pk for each in audits)])
             _keep(actor, audit.candidate, Evidence.Kind.MONITORING, key, asdict(reading))
+
+
+def _too_many_serious(audits: Sequence[Audit], terms: Terms) -> str:
+    if not terms.serious_limit:
+        return ""
+    whole = (each.result for each in audits if each.by_matter and hasattr(each, "result"))
+    share = least_share(
+        [Rate(**each.content["serious_matters"]) for each in whole], terms.monitoring
+    )
+    return (
+        f"An audit shows a serious failure in at least {share:.1%} of matters, "
+        f"above the registered limit of {terms.serious_limit:.1%}."
+    ) * (share > terms.serious_limit)
 
 
 def _versions(actor: Actor, *ids: int) -> tuple[Candidate, Candidate | None]:

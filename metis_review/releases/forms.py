@@ -3,9 +3,11 @@ from typing import Any
 from django import forms
 
 from metis_review.admission.terms import MOST_MATTERS, SliceTerms, Terms
+from metis_review.errors import BadInputError
 from metis_review.pages.forms import Form, prose
 from metis_review.runs.forms.choices import CandidateField
 from metis_review.stats.multiplicity import Correction
+from metis_review.stats.rehearsal import matters_for_no_failure
 
 
 class Percent(forms.FloatField):
@@ -32,6 +34,13 @@ class PlanForm(Form):
     )
     benefit = Percent(
         "Least benefit, in points", help_text="It must be this much better to be called improved."
+    )
+    serious_limit = Percent(
+        "Most matters with a serious failure, in %",
+        0.1,
+        required=False,
+        help_text="Whatever the version in use does. It must be shown on the sealed batch, and an "
+        "audit of whole matters that shows more revokes the release. Leave it empty for no limit.",
     )
     matters = forms.IntegerField(
         label="Sealed matters for each attempt",
@@ -125,7 +134,14 @@ SliceForms = forms.formset_factory(SliceForm, extra=2, max_num=100, validate_max
 
 def terms_from(form: PlanForm, slices: "forms.BaseFormSet[SliceForm]") -> Terms:
     given = {name: value for name, value in form.cleaned_data.items() if name != "new_budget"}
-    return Terms(**given, slices=[part for part in slices.cleaned_data if part.get("by")])
+    terms = Terms(**given, slices=[part for part in slices.cleaned_data if part.get("by")])
+    limit = terms.serious_limit
+    if limit and (least := matters_for_no_failure(limit, terms.claim_alpha)) > terms.matters:
+        raise BadInputError(
+            f"Showing a serious failure in at most {limit * 100:g}% of matters takes {least:,} "
+            "sealed matters, even if none fails. Ask for that many, or raise the limit."
+        )
+    return terms
 
 
 class CandidateForm(Form):

@@ -42,7 +42,7 @@ def rehearse(
         "matters": len({case.matter_id for case in cases}),
         "unknown": sum(seen.best != seen.worst for seen in comparison.sample.counted),
     }
-    slices = comparison.slices()
+    slices, serious = comparison.slices(), comparison.serious_matters(actor.policy)
     for name, view in (("worst", lambda sample: sample), ("best", _at_its_best)):
         try:
             tried = rehearsal.rehearse(
@@ -61,6 +61,10 @@ def rehearse(
             ),
             "needed": tried.matters_needed,
         }
+        if serious and terms.serious_limit:
+            found[name]["serious"] = rehearsal.chance_within(
+                terms.serious_limit, alpha, terms.matters, getattr(serious, name)
+            )
     minutes = minutes_for(actor, Stage.INITIAL)
     return found | {"minutes": minutes, "hours": tried.review_hours(terms.matters, minutes)}
 

@@ -139,8 +139,7 @@ def _machines(actor: Actor) -> Iterator[Hold]:
 
 
 def _releases(actor: Actor) -> Iterator[Hold]:
-    """An audit or a sealed batch is one sample, and is held as a whole."""
-    return (Hold(*each) for each in blocked(Actor.system(actor.project)))
+    return (Hold(*each) for each in blocked(actor))
 
 
 def _questions(count: int) -> str:

@@ -108,6 +108,8 @@ class Admission:
     is_fresh: bool = False  # committed before scoring, on a batch that nothing else has used
     is_within_budget: bool = False
     is_void: bool = False
+    serious_limit: float | None = None  # on the share of matters with a serious failure
+    serious: Bounded | None = None
 
     @property
     def shows_improvement(self) -> bool:
@@ -196,7 +198,7 @@ def slices(registered: Iterable[Slice]) -> Gate:
 
 
 def admission(evidence: Admission | None) -> Gate:
-    return Gate("Fresh admission", (_admission(evidence),))
+    return Gate("Fresh admission", (_admission(evidence), *_serious_matters(evidence)))
 
 
 def accountability(evidence: Accountability) -> Gate:
@@ -266,13 +268,29 @@ def _admission(evidence: Admission | None) -> Finding:
     return Finding(result, f"{what}: {reason}", step)
 
 
-def _against(low: float, high: float, limit: float, matters: int) -> tuple[Result, str]:
+def _serious_matters(evidence: Admission | None) -> Iterator[Finding]:
+    if not (evidence and evidence.serious_limit and evidence.estimate and evidence.is_valid):
+        return
+    what, found = "Matters with a serious failure", evidence.serious
+    if found is None:
+        yield Finding(Result.HOLD, f"{what}: not counted.", FRESH_BATCH)
+        return
+    limit = evidence.serious_limit
+    result, reason = _against(found.lower, found.upper, limit, found.matters, "in 100")
+    graded = " Have every case labelled and graded." * (found.best < found.worst)
+    step = {Result.PASS: "", Result.HOLD: FRESH_BATCH + graded, Result.FAIL: REPAIR}[result]
+    yield Finding(result, f"{what}: {reason}", step)
+
+
+def _against(
+    low: float, high: float, limit: float, matters: int, unit: str = "points"
+) -> tuple[Result, str]:
     tail = f"the limit of {limit * 100:g}, on {matters:,} matter{'' if matters == 1 else 's'}."
     if low > limit:
-        return Result.FAIL, f"at least {low * 100:.1f} points, above {tail}"
+        return Result.FAIL, f"at least {low * 100:.1f} {unit}, above {tail}"
     if high <= limit:
-        return Result.PASS, f"at most {high * 100:.1f} points, within {tail}"
-    return Result.HOLD, f"{low * 100:.1f} to {high * 100:.1f} points, either side of {tail}"
+        return Result.PASS, f"at most {high * 100:.1f} {unit}, within {tail}"
+    return Result.HOLD, f"{low * 100:.1f} to {high * 100:.1f} {unit}, either side of {tail}"
 
 
 def _accountability(evidence: Accountability) -> Iterator[Finding]:

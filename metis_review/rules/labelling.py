@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from metis_review.rules.authority import Action
+from metis_review.rules.policy import Policy
 from metis_review.rules.settlement import Response
 
 
@@ -24,3 +25,13 @@ def next_duty(given: Sequence[Said], *, needs_two: bool) -> Action | None:
     if len(set(heard)) > 1 or heard[0].response != Response.ANSWER:
         return Action.ADJUDICATE
     return Action.SECOND if needs_two and len(heard) == 1 else None
+
+
+def is_serious(tags: tuple[str, ...], graded: bool | None, policy: Policy) -> bool | None:
+    """Of a wrong answer. A labeller can raise what the policy says of its tags, never lower it.
+
+    None is unknown: were wrong dates taken for mild, an agent that always errs would look safe.
+    """
+    if graded or policy.is_serious(tags):
+        return True
+    return graded if tags == ("unclassified",) else False

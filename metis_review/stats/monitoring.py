@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from metis_review.stats.estimates import Estimate, confidence_sequence, estimate
+from metis_review.stats.intervals import Rate, exact_upper_bound
 from metis_review.stats.multiplicity import Correction, alpha_per_claim
 from metis_review.stats.samples import Sample
 
@@ -62,6 +63,15 @@ def monitor(audits: Sequence[Sample], plan: Monitoring) -> Reading:
         return Reading(Standing.LOOKS_SPENT, present, len(audits))
     is_within = max(present.upper, present.worst) <= plan.limit
     return Reading(Standing.WITHIN if is_within else Standing.UNDECIDED, present, len(audits))
+
+
+def least_share(audits: Sequence[Rate], plan: Monitoring) -> float:
+    """The highest lower bound that any audit gives on the share of matters that fail."""
+    bounds = [0.0]
+    for number, failed in enumerate(audits[: plan.looks]):
+        alpha = plan.alpha / plan.looks if plan.looks else alpha_from(number, plan.alpha)
+        bounds.append(1 - exact_upper_bound(failed.total - failed.count, failed.total, 1 - alpha))
+    return max(bounds)
 
 
 def alpha_from(start: int, alpha: float) -> float:

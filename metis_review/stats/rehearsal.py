@@ -1,5 +1,6 @@
 """What an admission would need, worked out from development data before a batch is spent."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,6 +36,19 @@ def matters_for_equal_answers(margin: float, alpha: float) -> int | None:
     """The fewest matters on which no difference, or no loss, meets the margin."""
     met = betting.log_wealth([0.0] * MOST_MATTERS, margin) >= betting.enough(alpha)
     return int(met.argmax()) + 1 if met.any() else None
+
+
+def matters_for_no_failure(limit: float, alpha: float) -> int:
+    """The fewest matters on which no failure puts the exact binomial bound within the limit."""
+    return math.ceil(math.log(alpha) / math.log1p(-limit))
+
+
+def chance_within(limit: float, alpha: float, matters: int, share: float) -> float:
+    """That the exact binomial bound is within the limit, where this share of matters fails."""
+    from scipy.special import bdtr
+
+    passing = int((bdtr(range(matters), matters, limit) <= alpha).sum())  # counts of failures
+    return float(bdtr(passing - 1, matters, share)) if passing else 0.0
 
 
 def rehearse(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from metis_review.rules.clues import Clues
 from metis_review.rules.lessons import Lesson
@@ -99,12 +100,16 @@ def controller(given: Given, *, expand: bool = True, **shares: float) -> list[in
     return reviewed
 
 
+# What each leaves out of the `Controller`.
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "without-floors": {"history_share": 0},
+    "without-audits": {"audit_share": 0},
+    "without-expansion": {"expand": False},
+}
 ARMS: dict[str, Callable[[Given], list[int]]] = {
     "judge-only": judge_only,
     "random": at_random,
     "disagreement": disagreement,
     "controller": controller,
-    "without-floors": partial(controller, history_share=0),
-    "without-audits": partial(controller, audit_share=0),
-    "without-expansion": partial(controller, expand=False),
+    **{name: partial(controller, **left_out) for name, left_out in ABLATIONS.items()},
 }

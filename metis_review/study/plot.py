@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from metis_review.study.results import Result
+from metis_review.study.results import ARM_NAMES, Result
 
 LEFT, RIGHT, TOP, BOTTOM = 52, 620, 14, 290
 PLOTTED = ("controller", "disagreement", "random")
@@ -38,6 +38,11 @@ class Plot:
     left: int = LEFT
     right: int = RIGHT
     bottom: int = BOTTOM
+
+    @property
+    def width(self) -> int:
+        """With room for the longest arm's name."""
+        return RIGHT + max(160, *(7 * len(ARM_NAMES[curve.arm]) + 40 for curve in self.curves))
 
 
 def efforts_in(result: Result) -> dict[str, Effort]:

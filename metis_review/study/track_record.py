@@ -75,8 +75,8 @@ class TrackRecord:
 
     def as_json(self) -> dict[str, Any]:
         names = ("transfer", "missed_by_copies", "defective_copies", "recurrence")
-        return {name: vars(getattr(self, name)) for name in names} | {
-            name: vars(waits.ended)
+        return {name: _counts(getattr(self, name)) for name in names} | {
+            name: _counts(waits.ended)
             | {"median_seconds": waits.median.total_seconds() if waits.median else None}
             for name, waits in (("resolution", self.resolution), ("release", self.release))
         }
@@ -128,6 +128,10 @@ def _dated(rows: QuerySet[Inquiry]) -> QuerySet[Any]:
         created_at=Subquery(first.values("created_at")),
         ended_at=Subquery(last.values("created_at")[:1]),
     )
+
+
+def _counts(rate: Rate) -> dict[str, Any]:
+    return {"count": rate.count, "total": rate.total}
 
 
 def _share(facts: Iterable[bool]) -> Rate:

@@ -29,10 +29,10 @@ from metis_review.rubrics.queries import field_names
 from metis_review.rules.lessons import Lesson
 from metis_review.rules.ordering import Pick
 from metis_review.rules.shares import Share
-from metis_review.study.arms import ARMS, NOW, Controller, Given
+from metis_review.study.arms import ABLATIONS, ARMS, NOW, Controller, Given
 from metis_review.trials import queries
 from metis_review.trials.models import Stage, Trial, TrialCase
-from metis_review.trials.protocol import Unit
+from metis_review.trials.protocol import QUEUE, Unit
 from metis_review.workflows.asking import open_by_case
 from metis_review.workflows.case_files import Case, CaseFiles
 from metis_review.workflows.reordering import lessons_up_to
@@ -151,10 +151,11 @@ def _next_in_order(
 
     arm, clues = cases[0].arm, [case.clues for case in cases]
     given = Given(clues, review, (), len(cases), trial.seed, trial.policy.policy)
-    if arm != "controller":
+    if arm not in (QUEUE, *ABLATIONS):
         return (Pick(place, None, ()) for place in ARMS[arm](given) if place not in closed)
     history, _ = lessons_up_to(actor, trial.last_gold_id)
-    queue = Controller(replace(given, history=[replace(each, at=NOW) for each in history]))
+    given = replace(given, history=[replace(each, at=NOW) for each in history])
+    queue = Controller(given, **ABLATIONS.get(arm, {}))
     queue.pass_over(closed)
     queue.learn_from(place for place, case in enumerate(cases) if case.said)
     for case in cases:

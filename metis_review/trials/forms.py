@@ -5,6 +5,8 @@ from django import forms
 from metis_review.accounts.actor import Actor
 from metis_review.pages.forms import Form, prose
 from metis_review.runs.forms.choices import CandidateField
+from metis_review.study.arms import ABLATIONS
+from metis_review.study.results import ARM_NAMES
 from metis_review.trials import protocol
 from metis_review.trials.models import Stage
 from metis_review.trials.protocol import JUDGES_ALONE, REVIEWING_ARMS, Endpoint, Protocol, Unit
@@ -58,9 +60,14 @@ class ProtocolForm(Form):
     def __init__(self, actor: Actor, data: Any) -> None:
         super().__init__(data)
         CandidateField.offer_on(self, actor)
+        self.fields.update({arm: _people(ARM_NAMES[arm], "") for arm in ABLATIONS})
         people = [(member.user_id, member.user.username) for member in able_to_serve(actor)]
         for name in (*REVIEWING_ARMS, "panel"):
             self.offer(name, people)
+
+    @property
+    def ablations(self) -> list[forms.BoundField]:
+        return [self[arm] for arm in ABLATIONS]
 
     def protocol(self) -> Protocol:
         given = self.cleaned_data

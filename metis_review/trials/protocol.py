@@ -5,12 +5,13 @@ from typing import Annotated, Self
 
 import pydantic
 
-from metis_review.rules.policy import Policy
+from metis_review.study.arms import ABLATIONS
 from metis_review.study.results import ARM_NAMES
 from pipeline.contracts import Value
 
 JUDGES_ALONE = "judge-only"
-REVIEWING_ARMS = ("controller", "disagreement", "random")
+QUEUE = "controller"
+REVIEWING_ARMS = (QUEUE, "disagreement", "random", *ABLATIONS)
 LEAST_MATTERS = 2  # in each arm; one would give no interval
 LEAST_DRAWN = 2  # from each arm: one flagged case and one that is not
 MOST_MATTERS = MOST_BUDGET = 2000
@@ -25,9 +26,6 @@ class Unit(StrEnum):
 class Endpoint(StrEnum):
     SERIOUS = "serious errors"
     ANY = "errors"
-
-    def counts(self, error_tags: tuple[str, ...], policy: Policy) -> bool:
-        return bool(error_tags) and (self is Endpoint.ANY or policy.is_serious(error_tags))
 
 
 class Protocol(Value):
@@ -46,6 +44,8 @@ class Protocol(Value):
                 raise ValueError(f"“{arm}” is no arm that takes these reviewers")
         if len(self.reviewers) < 2:
             raise ValueError("choose at least two arms to compare")
+        if QUEUE not in self.reviewers and self.reviewers.keys() & ABLATIONS.keys():
+            raise ValueError("give the queue a reviewer too, to compare it with a part left out")
         if not self.panel:
             raise ValueError("choose someone for the panel")
         if len(set(self.people)) < len(self.people):
@@ -60,9 +60,10 @@ class Protocol(Value):
         return [arm for arm in ARM_NAMES if arm in self.reviewers]
 
     @property
-    def baseline(self) -> str:
-        """The simpler arm with which the others are compared."""
-        return next(arm for arm in self.arms if arm != "controller")
+    def baselines(self) -> dict[str, str]:
+        """What each arm is compared with: an ablation with the queue, others with a simpler arm."""
+        simpler = next((arm for arm in self.arms if arm not in (QUEUE, *ABLATIONS)), QUEUE)
+        return {arm: QUEUE if arm in ABLATIONS else simpler for arm in self.arms if arm != simpler}
 
     @property
     def least_matters(self) -> int:

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from metis_review.audits.findings import ALPHA
 from metis_review.audits.models import BlindAnswer, DrawnCase
 from metis_review.gold.models import GoldVersion
+from metis_review.rules.labelling import is_serious
 from metis_review.stats.bootstrap import Spread, spread_across_matters, spread_between
 from metis_review.stats.designs import random_cases
 from metis_review.stats.estimates import estimate, weighted_rate
@@ -15,7 +16,7 @@ from metis_review.stats.samples import Sample, losses
 from metis_review.study.results import FEW_MATTERS, Rate
 from metis_review.trials import queries
 from metis_review.trials.models import Progress, Stage, Trial, TrialCase
-from metis_review.trials.protocol import JUDGES_ALONE
+from metis_review.trials.protocol import JUDGES_ALONE, Endpoint
 from metis_review.trials.results import ArmResult, Estimated, Findings, Range
 from metis_review.workflows.case_files import Case
 
@@ -28,11 +29,14 @@ CUT_SHORT = {
 def score(trial: Trial, progress: Progress) -> Findings:
     arms = {arm: queries.cases_of(trial, arm) for arm in trial.protocol.arms}
     panel = _Panel(trial)
-    baseline = panel.escapes(arms[trial.protocol.baseline])
+    baselines = {arm: panel.escapes(arms[its]) for arm, its in trial.protocol.baselines.items()}
     everything = [case for cases in arms.values() for case in cases]
     answers = BlindAnswer.objects.filter(drawn__labelling=trial.labelling)
     return Findings(
-        arms={arm: _arm(trial, progress, cases, panel, baseline) for arm, cases in arms.items()},
+        arms={
+            arm: _arm(trial, progress, cases, panel, baselines.get(arm))
+            for arm, cases in arms.items()
+        },
         false_acceptance=dict(panel.false_acceptance(everything)),
         panel_minutes=answers.aggregate(all=Sum("active_seconds", default=0))["all"] / 60,
         warnings=[
@@ -64,8 +68,11 @@ class _Panel:
     def _escaped(self, case: TrialCase) -> bool | None:
         if _is_withheld(case) or case.error_by(case.said):
             return False
-        allowed = self.allows(case)
-        return self._endpoint.counts(case.error_by(allowed), self._policy) if allowed else None
+        if not (allowed := self.allows(case)):
+            return None
+        if not (tags := case.error_by(allowed)) or self._endpoint is Endpoint.ANY:
+            return bool(tags)
+        return is_serious(tags, self.drawn[case.case_key].graded_serious, self._policy)
 
     def _sample(self, cases: Sequence[TrialCase], found: Mapping[Case, bool | None]) -> Sample:
         drawn = (self.drawn[case.case_key] for case in cases if case.case_key in self.drawn)
@@ -74,7 +81,11 @@ class _Panel:
 
 
 def _arm(
-    trial: Trial, progress: Progress, cases: Sequence[TrialCase], panel: _Panel, baseline: Sample
+    trial: Trial,
+    progress: Progress,
+    cases: Sequence[TrialCase],
+    panel: _Panel,
+    baseline: Sample | None,
 ) -> ArmResult:
     arm, escapes = cases[0].arm, panel.escapes(cases)
     assigned, bounds = trial.assignment.arms[arm], estimate(escapes, ALPHA)
@@ -83,7 +94,7 @@ def _arm(
     checked = [case for case in reviewed if case.said and panel.allows(case)]
     fields = trial.rubric.rubric.fields
     strata = [panel.drawn[case.case_key].stratum for case in cases if case.case_key in panel.drawn]
-    compared = None if arm == trial.protocol.baseline else spread_between(escapes, baseline)
+    compared = spread_between(escapes, baseline) if baseline else None
     return ArmResult(
         matters=len(assigned["matter_ids"]),
         cases=len(cases),

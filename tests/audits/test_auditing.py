@@ -145,7 +145,10 @@ def test_a_matter_fails_once_however_many_of_its_cases_do_and_only_if_seriously(
     assert "Where it failed" not in page
 
 
-def test_a_wrong_label_of_unknown_gravity_is_never_taken_for_a_mild_one(db):
+@pytest.mark.parametrize(
+    ("grade", "share"), [("", (0, 0.5)), ("minor", (0, 0)), ("serious", (0.5, 0.5))]
+)
+def test_a_wrong_label_is_of_unknown_gravity_unless_a_labeller_graded_it(db, grade, share):
     kinds = {"id": FIELDS[0], "question": "Which court?", "labels": ["county", "high"]}
     firm = Firm({"name": "Courts", "fields": [kinds]})
     firm.add_records(*records("p", 2), partition=Partition.PRODUCTION)
@@ -153,10 +156,35 @@ def test_a_wrong_label_of_unknown_gravity_is_never_taken_for_a_mild_one(db):
     firm.add_outputs(*said, candidate="new")
     started = audit(firm, 2, by_matter=True)
 
-    label_all(firm, answer="high")
+    label_all(firm, answer="high", grade=grade)
 
-    assert (found(started)["serious"]["best"], found(started)["serious"]["worst"]) == (0, 0.5)
-    assert "may be serious" in firm.client("developer").get(firm.url("audit", started.pk)).text
+    assert (found(started)["serious"]["best"], found(started)["serious"]["worst"]) == share
+    page = firm.client("developer").get(firm.url("audit", started.pk)).text
+    assert ("may be serious" in page) == (not grade)
+
+
+def test_the_gravest_grade_stands_and_a_draft_keeps_it(firm):
+    firm.set_policy(second_opinion_share=1)
+    go_live(firm, 1, wrong=lambda *_: True)
+    started, client = audit(firm, 1), firm.client("paralegal")
+    drawn_id = client.get(firm.url("drawn")).context["question"].id
+    typed = {"answer": "supported", "found_nothing": "on", "grade": "serious"}
+
+    client.post(firm.url("label_draft", drawn_id), typed)
+    assert 'aria-keyshortcuts="G" checked' in client.get(firm.url("drawn")).text
+    client.post(firm.url("label_lock", drawn_id), typed)
+    label_all(firm, "paralegal-2", grade="minor")
+
+    assert [failure["serious"] for failure in found(started)["failures"]] == [True]
+
+
+def test_a_grade_never_lowers_what_the_policy_rates_serious(firm):
+    go_live(firm, 1)
+    started = audit(firm, 1)
+
+    label_all(firm, answer="contradicted", grade="minor")
+
+    assert [failure["serious"] for failure in found(started)["failures"]] == [True]
 
 
 def test_a_forbidden_action_is_a_serious_failure_though_the_answer_is_right(firm):

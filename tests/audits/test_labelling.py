@@ -134,3 +134,18 @@ def test_only_the_next_cases_in_line_are_searched_for_those_that_nobody_may_labe
     go_live(firm, 3)
 
     assert queries.count_stranded(firm.operator, audit(firm, 6).labelling) == 3
+
+
+def test_a_hold_on_drawn_cases_counts_none_behind_the_readers_wall(firm):
+    go_live(firm, 2)
+    audit(firm, 4)
+    for name in ("attorney", "paralegal"):
+        firm.member(name)
+    firm.set_grants(keep=lambda grant: grant.action != "verify")
+    Wall.objects.create(member=firm.member("attorney"), matter=firm.record("p0").matter)
+
+    def said(name):
+        return [hold.what for hold in holds(firm.actor(name)) if "may label" in hold.what]
+
+    assert said("paralegal")[0].startswith("Nobody may label 4 cases")
+    assert said("attorney")[0].startswith("Nobody may label 2 cases")

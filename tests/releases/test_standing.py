@@ -3,12 +3,14 @@
 import json
 
 import pytest
+from django.db import transaction
 
 from metis_review.admission.actions import admitting, exchanging
 from metis_review.admission.terms import Terms
+from metis_review.database.custody import custody
 from metis_review.errors import BadInputError
 from metis_review.formats.lines import OutputLine
-from metis_review.records.models import Partition
+from metis_review.records.models import Partition, Wall
 from metis_review.releases.actions import deploying, planning
 from metis_review.releases.checking import SIGNED_ONCE
 from metis_review.releases.claims import caveats
@@ -39,8 +41,9 @@ from tests.firm import FIELD, RUBRIC, lines
 from tests.machines import add_candidate, saying
 
 
-def reword(firm, based_on, **changes):
-    approve_rubric(firm.actor("attorney"), Rubric(**RUBRIC | changes), "Why.", based_on=based_on)
+def reword(firm, based_on, same_meaning=(), **changes):
+    attorney, rubric = firm.actor("attorney"), Rubric(**RUBRIC | changes)
+    approve_rubric(attorney, rubric, "Why.", based_on=based_on, same_meaning=same_meaning)
 
 
 def release_with_a_rival(firm):
@@ -260,13 +263,40 @@ def test_a_hold_names_the_reworded_field_and_lifts_when_the_wording_is_restored(
     assert results(firm) == ["pass"] * 5
 
 
-def test_an_example_outdates_the_answers_of_a_candidate_that_is_handed_the_rubric(firm):
+def test_a_rewording_that_keeps_the_meaning_is_told_and_holds_nothing(firm):
+    release(firm)
+
+    reword(firm, 1, [FIELD], **first_field(claim="Notice got delivered."))
+    reword(firm, 2, [FIELD], **first_field(claim="Notice has been delivered."))
+    assert results(firm) == ["pass"] * 5
+    assert "The wording of “Delivery” has changed" in " ".join(caveats(check(firm)))
+
+    reword(firm, 3, **first_field(claim="Notice was recieved."))
+    reword(firm, 4, [FIELD], **first_field(claim="Notice was received."))
+    assert "changed on “Delivery” since" in check(firm).gates[3].reason
+
+
+def test_answers_that_a_batch_awaits_are_counted_outside_the_readers_walls(firm):
+    develop(firm)
+    register(firm)
+    batch = commit(firm).batch
+    with transaction.atomic(), custody():
+        Wall.objects.create(
+            member=firm.member("attorney"), matter_id=batch.members.first().matter_id
+        )
+
+    for name, count in (("custodian", 24), ("attorney", 22)):
+        assert f"awaits {count} answers" in " ".join(h.what for h in holds(firm.actor(name)))
+
+
+@pytest.mark.parametrize("change", [EXAMPLE, first_field(claim="Notice got delivered.")])
+def test_any_new_words_outdate_the_answers_of_a_candidate_that_is_handed_them(firm, change):
     develop(firm, sealed=2)
     register(firm, matters=2)
     add_candidate(firm, saying())
     commit(firm, "agent", matters=2)
 
-    reword(firm, 1, **EXAMPLE)
+    reword(firm, 1, [FIELD], **change)
 
     assert [field.id for field in check(firm, "agent").outdated] == [FIELD]
 
@@ -314,3 +344,12 @@ def test_a_failed_release_is_not_told_to_spend_another_batch_or_to_be_signed(fir
 
     assert "Slices: fail" in page
     assert page.count("Next:") == 1
+
+
+def test_a_custodian_is_told_who_can_lift_gate_one_and_what_to_do_meanwhile(firm):
+    develop(firm)
+    firm.add_records("not run")
+    url = firm.url("development_check", candidate=version(firm).pk)
+
+    assert "Commit no sealed batch" in firm.client("custodian").get(url).text
+    assert "Developers run versions" not in firm.client("developer").get(url).text

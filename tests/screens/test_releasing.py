@@ -14,6 +14,7 @@ from tests.accessibility import assert_accessible
 from tests.admitting import (
     MATTERS,
     answer_sealed,
+    audit,
     cases,
     commit,
     develop,
@@ -219,3 +220,18 @@ def test_a_failed_slice_fails_an_empty_one_holds_and_a_spent_batch_takes_no_seco
     expect(gate(page, 4)).to_contain_text("37.5 fewer cases in 100 wrong")
     expect(gate(page, 3).locator(".badge")).to_have_text("fail")
     expect(page.locator("main")).to_contain_text("new may not be released")
+
+
+def test_a_labeller_grades_a_drawn_case_with_one_more_key(firm, page):
+    go_live(firm, 1)
+    drawn = audit(firm, 1).labelling.cases.get()
+    firm.sign_in(page, "paralegal")
+    page.goto(firm.url("drawn"))
+    assert_accessible(page)
+
+    for key in ("1", "a", "g", "Control+Enter"):
+        page.keyboard.press(key)
+
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    drawn.refresh_from_db()
+    assert (drawn.allowed, drawn.graded_serious) == (["supported"], True)

@@ -11,6 +11,7 @@ from metis_review.retention.actions import decide
 from metis_review.retention.steps import Kind
 from metis_review.reviews.models import Purpose, Question, Slot
 from metis_review.reviews.queries import open_questions
+from metis_review.rules.shares import Share
 from metis_review.trials import actions
 from metis_review.trials.models import Stage, Trial
 from metis_review.trials.results import Findings
@@ -247,3 +248,18 @@ def test_an_attorney_registers_a_trial_and_reads_its_result(live, firm, page):
 
     expect(page.get_by_role("img", name="The queue ends at 1")).to_be_visible(timeout=60_000)
     assert_accessible(page)
+
+
+def test_an_ablation_runs_the_queue_without_one_part_and_is_compared_with_it(firm, unreviewed):
+    firm.set_policy(audit_share=0.5)
+    trial = register(firm, arms={"controller": "paralegal", "without-audits": "paralegal-2"})
+    review(firm, "paralegal")
+    review(firm, "paralegal-2", most=4)
+    audit(firm)
+
+    spot_checked = trial.cases.filter(shares__contains=[Share.AUDIT.value])
+    assert set(spot_checked.values_list("arm", flat=True)) == {"controller"}
+    page = firm.client("attorney").get(firm.url("trial", trial.pk)).text
+    assert page.count("Inconclusive, against the queue") == 1
+    with pytest.raises(pydantic.ValidationError, match="give the queue a reviewer too"):
+        protocol(firm, {"random": "paralegal", "without-audits": "paralegal-2"})

@@ -28,6 +28,7 @@ from pipeline.rubric import Field
 from pipeline.text.passages import passages_in_dispute
 
 RECORDS_TRIED = 20
+GRADES: dict[tuple[str, ...], bool] = {("serious",): True, ("minor",): False}
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ def answer(actor: Actor, drawn_id: int, typed: Typed, *, as_ruling: bool = False
             values=statement.canonical_values(field),
             evidence=statement.evidence(drawn.record),
             note=statement.note,
+            graded_serious=GRADES.get(tuple(typed.get("grade", ()))),
             simulated=actor.simulated,
             active_seconds=statement.active_seconds,
         )
@@ -177,5 +179,7 @@ def _advance(drawn: DrawnCase, field: Field, answers: list[BlindAnswer]) -> None
         drawn.duty = duty.value
     else:
         drawn.state, drawn.label = DrawnCase.State.SETTLED, answers[-1]
+        grades = (each.graded_serious for each in answers if each.graded_serious is not None)
+        drawn.graded_serious = max(grades, default=None)
         owe_evaluation(drawn.labelling)
-    drawn.save(update_fields=["holder", "duty", "state", "label"])
+    drawn.save(update_fields=["holder", "duty", "state", "label", "graded_serious"])

@@ -47,6 +47,7 @@ def ask_again(cases: QuerySet[DrawnCase]) -> None:
         duty=Action.VERIFY.value,
         hearing=F("hearing") + 1,
         label=None,
+        graded_serious=None,
         holder=None,
     )
 

@@ -142,6 +142,7 @@ class Migration(migrations.Migration):
                 ("hearing", models.PositiveIntegerField()),
                 ("source", models.TextField(blank=True)),
                 ("is_ruling", models.BooleanField(default=False)),
+                ("graded_serious", models.BooleanField(null=True)),
                 (
                     "authority",
                     models.ForeignKey(
@@ -225,6 +226,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("duty", models.TextField(default="verify")),
+                ("graded_serious", models.BooleanField(null=True)),
                 ("lease_until", models.DateTimeField(null=True)),
                 (
                     "holder",

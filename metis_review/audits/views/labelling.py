@@ -14,7 +14,7 @@ from metis_review.pages.forms import filters
 from metis_review.pages.gate import go_to, is_htmx, page, url_for
 from metis_review.records.access import access_original
 from metis_review.records.views import picture_of
-from metis_review.reviews.forms import typed_in
+from metis_review.reviews.forms import Typed, typed_in
 from metis_review.reviews.queries import MOST_WAITING
 from metis_review.rules.authority import JUDGING
 
@@ -30,7 +30,7 @@ def label(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @page(*JUDGING, methods=("POST",))
 def answer(request: HttpRequest, actor: Actor, drawn_id: int) -> HttpResponse:
-    typed, as_ruling = typed_in(request.POST), request.POST.get("stage") == "final"
+    typed, as_ruling = _typed(request), request.POST.get("stage") == "final"
     try:
         answering.answer(actor, drawn_id, typed, as_ruling=as_ruling)
     except BadInputError as error:
@@ -41,7 +41,7 @@ def answer(request: HttpRequest, actor: Actor, drawn_id: int) -> HttpResponse:
 
 @page(*JUDGING, methods=("POST",))
 def postpone(request: HttpRequest, actor: Actor, drawn_id: int) -> HttpResponse:
-    answering.keep_draft(actor, drawn_id, typed_in(request.POST))
+    answering.keep_draft(actor, drawn_id, _typed(request))
     answering.postpone(actor, drawn_id)
     return _show(request, actor, notice="Postponed until tomorrow.")
 
@@ -49,7 +49,7 @@ def postpone(request: HttpRequest, actor: Actor, drawn_id: int) -> HttpResponse:
 @page(*JUDGING, methods=("POST",))
 def draft(request: HttpRequest, actor: Actor, drawn_id: int) -> HttpResponse:
     typed_at = filters(Clock(request.POST)).get("typed_at")
-    answering.keep_draft(actor, drawn_id, typed_in(request.POST), typed_at)
+    answering.keep_draft(actor, drawn_id, _typed(request), typed_at)
     return HttpResponse(status=204)
 
 
@@ -66,6 +66,11 @@ def page_picture(request: HttpRequest, actor: Actor, record_id: int) -> HttpResp
             raise Http404
         found = access_original(actor, record_id)
     return picture_of(request, found)
+
+
+def _typed(request: HttpRequest) -> Typed:
+    grade = request.POST.getlist("grade")
+    return typed_in(request.POST) | ({"grade": grade} if tuple(grade) in answering.GRADES else {})
 
 
 def _show(request: HttpRequest, actor: Actor, *, notice: str = "", error: str = "") -> HttpResponse:

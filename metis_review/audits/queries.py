@@ -1,12 +1,13 @@
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, Q, QuerySet
 
 from metis_review.accounts.actor import Actor
 from metis_review.accounts.queries import team
 from metis_review.audits import offers
 from metis_review.audits.models import Audit, DrawnCase, Labelling
 from metis_review.database.custody import custody
+from metis_review.database.prepared import prepared
 from metis_review.records.access import visible
 from metis_review.reviews.access import THIS_CASE
 from metis_review.reviews.queries import MOST_WAITING
@@ -73,12 +74,18 @@ def count_stranded(actor: Actor, labelling: Labelling) -> int:
     Only the next ones in line are looked at. The others reach the front as those are settled.
     """
     in_line = visible(actor, labelling.cases.filter(state=DrawnCase.State.OPEN)).order_by("record")
-    cases = DrawnCase.objects.filter(pk__in=in_line[:MOST_LOOKED_AT])
-    for member in team(actor.project):
-        if (person := Actor.person(member)).judges:
-            cases = cases.exclude(Exists(offers.answerable(person).filter(pk=OuterRef("pk"))))
+    people = map(Actor.person, team(actor.project))
     with custody():
-        return cases.count()
+        left = set(in_line.values_list("pk", flat=True)[:MOST_LOOKED_AT])
+        for person in people:
+            if left and person.judges:
+                left -= {pk for (pk,) in _answerable_among(person, ids=list(left))}
+    return len(left)
+
+
+@prepared
+def _answerable_among(actor: Actor, *, ids: list[int]) -> QuerySet[DrawnCase, tuple[int]]:
+    return offers.answerable(actor).filter(pk__one_of=ids).values_list("pk")
 
 
 def labelled_under_an_old_rule(actor: Actor, labelling: Labelling) -> Q:

@@ -180,9 +180,12 @@ class Roster:
             {(each.person_id, each.matter_id): each.below_rank for each in recusals},
         )
 
-    def able_to_answer(self, slot: Slot) -> list[Membership]:
+    def has_someone_for(self, slot: Slot) -> bool:
+        return any(self._able_to_answer(slot))
+
+    def _able_to_answer(self, slot: Slot) -> Iterator[Membership]:
         scope = slot.question.scope
-        return [
+        return (
             member
             for member, grants in self.grants.items()
             if grant_for(grants, Action(slot.duty), scope)
@@ -190,11 +193,11 @@ class Roster:
             and (slot.reserved_for_id or not self._is_recused(member, slot))
             and (member.user_id, slot.matter_id) not in self.walls
             and not self._has_had_their_say(member, slot)
-        ]
+        )
 
     def preferred_for(self, slot: Slot) -> list[Membership]:
         """Whoever is still blind; failing that, whoever is no party to it; failing that, anyone."""
-        able = self.able_to_answer(slot)
+        able = list(self._able_to_answer(slot))
         blind = [m for m in able if (m.user_id, *slot.case_key) not in self.exposed]
         no_party = [m for m in able if not self.responses.get((m.user_id, slot.question_id))]
         return blind or no_party or able

@@ -91,7 +91,7 @@ def _among(grants: Grants, slots: QuerySet[Slot], with_a_history: QuerySet[Slot]
     for some in chunked(particular.iterator(AT_A_TIME), AT_A_TIME):
         roster = Roster.load(some, grants)
         for slot in some:
-            if not roster.able_to_answer(slot):
+            if not roster.has_someone_for(slot):
                 counts[Cause.NOBODY_LEFT, slot.duty, slot.field, slot.question.severity] += 1
     return [
         Stranded(cause, Action(duty), field, severity, count)

@@ -36,7 +36,7 @@ def holds(dossier: Dossier) -> Iterator[Hold]:
         yield Hold.OVERDUE
     if slots := list(with_scope(Slot.objects.filter(question__in=required))):
         roster = Roster.load(slots, actor.remember("team grants", lambda: team_grants(actor)))
-        if not all(map(roster.able_to_answer, slots)):
+        if not all(map(roster.has_someone_for, slots)):
             yield Hold.NO_REVIEWER
 
 

@@ -18,7 +18,7 @@ from metis_review.trials.results import Findings
 from metis_review.workflows.asking import request_review
 from metis_review.workflows.reordering import reorder
 from tests.accessibility import assert_accessible
-from tests.admitting import label_next
+from tests.admitting import label_all, label_next
 from tests.firm import FIELD
 from tests.study import leases
 from tests.trials.registering import protocol, register
@@ -263,3 +263,17 @@ def test_an_ablation_runs_the_queue_without_one_part_and_is_compared_with_it(fir
     assert page.count("Inconclusive, against the queue") == 1
     with pytest.raises(pydantic.ValidationError, match="give the queue a reviewer too"):
         protocol(firm, {"random": "paralegal", "without-audits": "paralegal-2"})
+
+
+@pytest.mark.parametrize("grade", ["serious", "minor"])
+def test_the_panels_grade_decides_whether_an_error_of_a_mild_tag_counts(firm, unreviewed, grade):
+    for tag in ("missingness", "negation"):
+        firm.set_severity(tag, "low")
+    trial = register(firm, arms={"random": "paralegal", "judge-only": None})
+    actions.cut_short(firm.actor("attorney"), trial, Stage.REVIEWING)
+    firm.work()
+
+    label_all(firm, "attorney", "contradicted", grade)
+
+    escaped = Findings.model_validate(now(trial).result.content).arms["random"].escaped
+    assert escaped.count == {"serious": 12, "minor": 0}[grade]

@@ -10,7 +10,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser import FLAGS
 
-ROUNDS = 5
+ROUNDS = 7
+EXPORTS = 3
 CROWD_SECONDS = 4  # a round
 WARM_UP = 20  # cycles
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -42,6 +43,11 @@ def crowd_rounds(name, cycles):
         list(pool.map(lambda cycle: median_seconds(cycle, WARM_UP), cycles))
     for _ in range(ROUNDS):
         yield name, cycles_a_second(cycles)
+
+
+def export_rounds(name, export):
+    for _ in range(EXPORTS):
+        yield name, seconds(export)
 
 
 def cycles_a_second(cycles):

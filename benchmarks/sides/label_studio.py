@@ -36,7 +36,7 @@ def measure(venv):
 
         answered, _ = baseline.load(server, client, 10_000, annotated=True)
         export = get(f"/api/projects/{answered}/export", exportType="JSON")
-        yield "export", clock.median_seconds(export, times=3)
+        yield from clock.export_rounds("export", export)
 
         project, imported = baseline.load(server, client, 100_000)
         yield "import", imported["tasks_per_s"]

@@ -37,7 +37,7 @@ def measure():
         screen = clock.first_screen(client, "/p/small/review/")
         yield from zip(("first_screen", "first_screen_kb"), screen, strict=True)
 
-        yield "export", _export(url)
+        yield from clock.export_rounds("export", _export(url))
         rate = _import(url)
         indexing = clock.seconds(lambda: metis("wait", "--project", "imported"))
         yield "import", rate
@@ -75,7 +75,7 @@ def _export(url):
         _get(client, "/p/answered/exports/", "\n", 10_000, kind=kind, format="jsonl")
         for kind in ("records", "decisions")
     ]
-    return clock.median_seconds(lambda: [download() for download in downloads], times=3)
+    return lambda: [download() for download in downloads]
 
 
 def _import(url):

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
-from typing import Any
 
 from metis_review.rules.clues import Clues
 from metis_review.rules.lessons import Lesson
@@ -15,6 +14,7 @@ from metis_review.rules.policy import Policy
 from metis_review.rules.shares import Budget
 from metis_review.rules.signals import Kind
 from metis_review.study.cases import Material
+from metis_review.study.results import ABLATIONS
 
 NOW = datetime(2000, 1, 1, tzinfo=UTC)  # a replay has no clock, so no time passes in it
 DISAGREEMENT = {Kind.REJECTED: 2, Kind.ABSTAINED: 1, Kind.CANDIDATE: 1}
@@ -101,11 +101,6 @@ def controller(given: Given, *, expand: bool = True, **shares: float) -> list[in
 
 
 # What each leaves out of the `Controller`.
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "without-floors": {"history_share": 0},
-    "without-audits": {"audit_share": 0},
-    "without-expansion": {"expand": False},
-}
 ARMS: dict[str, Callable[[Given], list[int]]] = {
     "judge-only": judge_only,
     "random": at_random,

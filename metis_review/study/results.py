@@ -1,6 +1,7 @@
 """What a replay reports. It is stored and printed as JSON."""
 
 from decimal import Decimal
+from typing import Any
 
 from pipeline.contracts import Value
 
@@ -13,6 +14,12 @@ ARM_NAMES = {
     "without-floors": "The queue without history's floors",
     "without-audits": "The queue without random spot checks",
     "without-expansion": "The queue without learning across matters",
+}
+# Not with the arms themselves, which load numpy and scipy.
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "without-floors": {"history_share": 0},
+    "without-audits": {"audit_share": 0},
+    "without-expansion": {"expand": False},
 }
 NOT_MEASURED = {
     "Real reviewer minutes": "Nobody reviews in a replay, so minutes are an estimate.",

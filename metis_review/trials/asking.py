@@ -29,7 +29,8 @@ from metis_review.rubrics.queries import field_names
 from metis_review.rules.lessons import Lesson
 from metis_review.rules.ordering import Pick
 from metis_review.rules.shares import Share
-from metis_review.study.arms import ABLATIONS, ARMS, NOW, Controller, Given
+from metis_review.study.arms import ARMS, NOW, Controller, Given
+from metis_review.study.results import ABLATIONS
 from metis_review.trials import queries
 from metis_review.trials.models import Stage, Trial, TrialCase
 from metis_review.trials.protocol import QUEUE, Unit

@@ -5,8 +5,7 @@ from django import forms
 from metis_review.accounts.actor import Actor
 from metis_review.pages.forms import Form, prose
 from metis_review.runs.forms.choices import CandidateField
-from metis_review.study.arms import ABLATIONS
-from metis_review.study.results import ARM_NAMES
+from metis_review.study.results import ABLATIONS, ARM_NAMES
 from metis_review.trials import protocol
 from metis_review.trials.models import Stage
 from metis_review.trials.protocol import JUDGES_ALONE, REVIEWING_ARMS, Endpoint, Protocol, Unit

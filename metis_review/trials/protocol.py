@@ -5,8 +5,7 @@ from typing import Annotated, Self
 
 import pydantic
 
-from metis_review.study.arms import ABLATIONS
-from metis_review.study.results import ARM_NAMES
+from metis_review.study.results import ABLATIONS, ARM_NAMES
 from pipeline.contracts import Value
 
 JUDGES_ALONE = "judge-only"

@@ -176,7 +176,9 @@ def test_a_token_that_calls_too_often_is_told_when_to_return(firm, program, monk
     assert Program(firm, "developer").get("me").status_code == 200
 
 
-def test_pages_do_not_load_the_api():
-    load = "import sys, metis_review.wsgi, metis_review.urls; print('ninja' in sys.modules)"
+def test_pages_load_neither_the_api_nor_numpy():
+    load = "import sys, metis_review.wsgi, metis_review.urls; print(*sys.modules)"
 
-    assert subprocess.check_output([sys.executable, "-c", load], text=True) == "False\n"
+    loaded = subprocess.check_output([sys.executable, "-c", load], text=True).split()
+
+    assert {"ninja", "numpy", "scipy"} & set(loaded) == set()

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 
 from metis_review.accounts.actor import Actor
 from metis_review.database.prepared import prepared
-from metis_review.errors import NotAllowedError
 from metis_review.gold.models import GoldVersion
 from metis_review.gold.queries import valid_gold
 from metis_review.records.models import Record
@@ -107,10 +106,10 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
     )
 
 
-def lately_decided(actor: Actor, question: Question) -> QuerySet[GoldVersion]:
-    """Other records' rulings on the field. They could sway an answer that is not yet locked."""
+def lately_decided(actor: Actor, question: Question) -> QuerySet[GoldVersion] | None:
+    """Other records' rulings on the field. None before the lock, as they could sway the answer."""
     if closed_to(actor, question):
-        raise NotAllowedError("Lock your own answer first.")
+        return None
     others = valid_gold(actor).filter(field=question.field).exclude(record_id=question.record_id)
     return others.exclude(ruling_closed(actor)).order_by("-id")[:RELATED_CASES]
 

@@ -219,7 +219,7 @@ def test_what_was_lately_decided_opens_only_after_the_lock_and_is_logged_as_read
     question, client = firm.ask("r2"), firm.client("attorney")
     client.get(firm.url("review"))
     address = firm.url("related", question.pk)
-    assert client.get(address).status_code == 403
+    assert "<blockquote>" not in client.get(address).text
 
     revealed = client.post(firm.url("lock", question.pk), {"answer": "supported"}, headers=HTMX)
     assert address in revealed.text

@@ -42,6 +42,16 @@ def test_a_run_answers_each_case_once_and_a_second_run_only_what_is_new(firm):
     assert verify(firm.project.pk).ok
 
 
+@pytest.mark.parametrize(("bulk", "waits"), [(2, False), (1, True)])
+def test_only_a_large_run_waits_behind_bulk_work(firm, monkeypatch, bulk, waits):
+    monkeypatch.setattr(running.work, "BULK", bulk)
+    firm.add_records("a")
+
+    start_run(firm.operator, add_candidate(firm, saying()))
+
+    assert outstanding(firm.project.pk).get(kind="run").background == waits
+
+
 def test_runs_over_chosen_cases_overlap_and_still_leave_just_the_repeats_asked_for(firm):
     firm.add_records("a", "b", "c")
     agent, a, b = add_candidate(firm, saying()), firm.record("a").pk, firm.record("b").pk

@@ -190,7 +190,8 @@ def _owe(run: Run, *, needs_budget: bool = False) -> None:
         work.owe(run.project_id, "count_run", run_id=run.pk, needs_budget=int(needs_budget))
     elif not run.sealed:
         work.cancel(run.project_id, "run", run_id=run.pk)
-        work.owe(run.project_id, "run", background=True, run_id=run.pk)
+        # The controller's runs are small, and must not queue behind a large one's answers.
+        work.owe(run.project_id, "run", background=run.total > work.BULK, run_id=run.pk)
 
 
 def _checked(budget: Decimal) -> Decimal:

@@ -98,7 +98,7 @@ def test_a_budget_holds_across_jobs_and_a_higher_one_resumes_the_run(firm, serve
     run = finished(firm, start_run(firm.operator, agent, budget=Decimal("0.04")))
     assert (run.state, run.pledged, run.lost) == ("held", 0, 0)
     assert 2 * CALL < run.spent == len(server.requests) * CALL <= run.budget
-    assert "Raise the budget" in holds(firm.operator)[0].remedy
+    assert "Raise the budget" in holds(firm.operator)[0].what
 
     resume_run(firm.operator, run, Decimal(1))
     assert (finished(firm, run).state, run.spent, run.done) == ("done", 10 * CALL, 20)

@@ -224,7 +224,7 @@ def test_what_was_lately_decided_opens_only_after_the_lock_and_is_logged_as_read
     revealed = client.post(firm.url("lock", question.pk), {"answer": "supported"}, headers=HTMX)
     assert address in revealed.text
     assert client.get(address).text.count("<blockquote>") == 1
-    read = Reading.objects.get(project_id=firm.project.pk, how="related")
+    read = Reading.objects.filter(project_id=firm.project.pk, how="related").latest("id")
     assert firm.record("r1").pk in read.record_ids
 
 

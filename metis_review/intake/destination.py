@@ -11,6 +11,10 @@ from metis_review.records.placement import Draw
 from metis_review.rules.authority import Action
 
 USUAL_SHARE = 20
+PURPOSES = [
+    (Partition.DEVELOPMENT, "Testing and improving the agent (development)"),
+    (Partition.PRODUCTION, "Auditing its live work (production)"),
+]
 
 
 class DestinationForm(Form):
@@ -19,17 +23,15 @@ class DestinationForm(Form):
         coerce=Partition,
         widget=forms.RadioSelect,
         initial=Partition.DEVELOPMENT,
-        choices=[
-            (Partition.DEVELOPMENT, "Testing and improving the agent (development)"),
-            (Partition.PRODUCTION, "Auditing its live work (production)"),
-        ],
+        choices=PURPOSES,
     )
     percent = forms.IntegerField(
         label="Per cent of the new matters to seal",
         min_value=0,
         max_value=100,
-        help_text="Drawn at random, and kept from everyone for the final test of a release. "
-        "This is the only chance: a matter that anyone could open cannot be sealed later.",
+        help_text="Drawn at random, and kept for the final test of a release: nobody can read, run "
+        "or audit them until then. This is the only chance, as a matter that anyone could open "
+        "cannot be sealed later. Enter 0 to seal none.",
     )
     attestation = prose(
         "Who has seen these matters before?",

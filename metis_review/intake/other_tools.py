@@ -14,6 +14,7 @@ from metis_review.formats.tools.previews import Column, Preview
 from metis_review.formats.tools.reading import read_results
 from metis_review.formats.tools.results import Results
 from metis_review.intake import files
+from metis_review.intake.destination import PURPOSES
 from metis_review.intake.models import Upload
 from metis_review.intake.progress import Tracker
 from metis_review.pages.forms import Form
@@ -32,13 +33,7 @@ class ResultsForm(Form):
     candidate = forms.CharField(
         label="Name for this version of the agent", max_length=100, required=False
     )
-    partition = forms.ChoiceField(
-        label="What are these records for?",
-        choices=[
-            (Partition.DEVELOPMENT, "Testing and improving the agent (development)"),
-            (Partition.PRODUCTION, "Auditing its live work (production)"),
-        ],
-    )
+    partition = forms.ChoiceField(label="What are these records for?", choices=PURPOSES)
 
     def __init__(self, data: Any, actor: Actor, upload: Upload) -> None:
         super().__init__(data, initial=upload.choices.get("typed", {}))

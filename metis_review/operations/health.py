@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from redis import RedisError
 
@@ -12,19 +11,16 @@ from metis_review.work.heartbeats import living_workers
 from metis_review.work.queues import queue_for
 
 
-@never_cache
 @require_safe
 def live(request: HttpRequest) -> JsonResponse:
     return _answer()
 
 
-@never_cache
 @require_safe
 def ready(request: HttpRequest) -> JsonResponse:
     return _answer(database=database_answers, redis=redis_answers)
 
 
-@never_cache
 @require_safe
 def worker(request: HttpRequest) -> JsonResponse:
     return _answer(worker=living_workers().exists)

@@ -39,6 +39,10 @@ class Form(forms.Form):
         return self.cleaned_data
 
 
+class VersionFilters(Form):
+    q = forms.CharField(label="Words in the reason", required=False)
+
+
 @contextmanager
 def errors_on(form: forms.BaseForm) -> Iterator[None]:
     """An action's refusal inside the block is shown on the form, with what was typed."""

@@ -17,10 +17,7 @@ from metis_review.rules.authority import Action
 
 class MatterFilters(Form):
     q = forms.CharField(label="Name", required=False, max_length=300)
-    partition = forms.ChoiceField(
-        choices=[("", "Any"), *(one for one in Partition.choices if one[0] != Partition.SEALED)],
-        required=False,
-    )
+    partition = forms.ChoiceField(required=False, choices=Partition.listed())
 
 
 class TieForm(Form):

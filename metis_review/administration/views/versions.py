@@ -1,17 +1,12 @@
 from collections.abc import Callable, Iterable
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from metis_review.accounts.actor import Actor, V
 from metis_review.administration.matrix import Difference
-from metis_review.pages.forms import Form, filters
+from metis_review.pages.forms import VersionFilters, filters
 from metis_review.pages.paging import paged
-
-
-class VersionFilters(Form):
-    q = forms.CharField(label="Words in the reason", required=False)
 
 
 def history_page(

@@ -5,7 +5,6 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from metis_review.accounts.access import may_found_projects
@@ -58,7 +57,6 @@ class RubricFileForm(Form):
             raise forms.ValidationError(str(error).splitlines()) from None
 
 
-@never_cache
 @require_http_methods(["GET", "POST"])
 def first_account(request: HttpRequest, token: str) -> HttpResponse:
     if not first.is_open(token):

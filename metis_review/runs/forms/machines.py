@@ -1,16 +1,13 @@
 """What the forms for candidates and judges share. They offer only what the admin has listed."""
 
-import tempfile
-from pathlib import Path
 from typing import Any, ClassVar
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.formats.settings import read_yaml
-from metis_review.pages.forms import Form
+from metis_review.pages.forms import Form, on_disk
 from metis_review.runs import destinations
 from metis_review.runs.actions.registering import register
 from metis_review.runs.models import Candidate, Judge, Machine
@@ -107,12 +104,9 @@ class Replaying(MachineForm):
     )
 
     def save(self) -> Machine:
-        upload: UploadedFile = self.cleaned_data["saved"]
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, str(upload.name))
-            with path.open("wb") as copy:
-                copy.writelines(upload.chunks())
-            config = read_yaml(path, self._parse_saved)
+        upload = self.cleaned_data["saved"]
+        with on_disk(upload) as path:
+            config = read_yaml(path, self._parse_saved, upload.name)
         return register(self.actor, self.kind, self.cleaned_data["name"], config)
 
     def _parse_saved(self, content: object) -> Any:

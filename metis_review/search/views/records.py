@@ -17,7 +17,6 @@ from metis_review.search.forms import SearchForm, short_text
 from metis_review.search.indexing import is_indexing
 from metis_review.search.queries import find_records
 
-PARTITIONS = [(each.value, each.label) for each in Partition if each != Partition.SEALED]
 DATES = {"since": "date__gte", "until": "date__lte"}
 
 
@@ -27,7 +26,7 @@ class RecordSearch(SearchForm):
     matter = short_text("Matter")
     doc_type = short_text("Type")
     jurisdiction = short_text("Jurisdiction")
-    partition = forms.ChoiceField(required=False, choices=[("", "Any"), *PARTITIONS])
+    partition = forms.ChoiceField(required=False, choices=Partition.listed())
     since = day("Dated from")
     until = day("To")
 

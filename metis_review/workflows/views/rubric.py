@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 
 from metis_review.accounts.actor import Actor
 from metis_review.pages.downloads import saved_as
-from metis_review.pages.forms import Form, filters
+from metis_review.pages.forms import Form, VersionFilters, filters
 from metis_review.pages.gate import page
 from metis_review.pages.paging import paged
 from metis_review.rubrics.comparison import changes
@@ -16,10 +16,6 @@ from metis_review.rules.authority import JUDGING, Action
 from metis_review.workflows.rewording import readable_rubric, withheld_examples
 
 READERS = (Action.READ_DECISIONS, *JUDGING)
-
-
-class VersionFilters(Form):
-    q = forms.CharField(label="Words in the reason", required=False)
 
 
 class ComparisonForm(Form):

@@ -5,6 +5,7 @@ from metis_review.api.views.gateway import gateway
 from metis_review.intake.views import founding
 from metis_review.operations import health
 from metis_review.pages import manual, views
+from metis_review.search.views.manual import search as search_manual
 
 in_project = [
     path("", include("metis_review.workflows.urls")),  # first, as most requests are reviewers'
@@ -36,6 +37,7 @@ urlpatterns = [
     path("health/ready", health.ready, name="health_ready"),
     path("health/worker", health.worker, name="health_worker"),
     path("manual/", manual.contents, name="manual"),
+    path("manual/search/", search_manual, name="manual_search"),
     path("manual/<slug:topic>.md", manual.topic, name="manual_topic"),
     path("manual/images/<slug:topic>.png", manual.picture, name="manual_picture"),
     path("start/<str:token>/", founding.first_account, name="first_account"),

@@ -4,12 +4,14 @@ import re
 from functools import cache
 from html import unescape
 from pathlib import Path
+from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET
+from more_itertools import chunked
 
 from metis_review.assets import ASSETS
 from metis_review.rules.authority import Role
@@ -28,6 +30,15 @@ GUIDES = {"concepts": "The words used here"} | {
 }
 # Code is escaped, so it holds no "<".
 DIAGRAM = re.compile(r'<pre><code class="language-mermaid">([^<]*)</code></pre>')
+HEADING = re.compile(r'<h[1-3] id="([^"]*)">(.*?)</h[1-3]>')
+
+
+class Section(NamedTuple):
+    topic: str
+    title: str
+    anchor: str
+    heading: str
+    text: str
 
 
 @login_required
@@ -39,10 +50,8 @@ def contents(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_GET
 def topic(request: HttpRequest, topic: str) -> HttpResponse:
-    html, titles = _typeset(_found(DOCS / f"{topic}.md")), _titles()
-    others = {name: title for name, title in titles.items() if name not in GUIDES}
-    lists = {"Guides": GUIDES, "Reference": others}
-    context = {"html": html, "topic": topic, "title": titles[topic], "lists": lists}
+    html = _typeset(_found(DOCS / f"{topic}.md"))
+    context = {"html": html, "topic": topic, "title": _titles()[topic], "lists": lists()}
     return render(request, "pages/manual.html", context)
 
 
@@ -50,6 +59,24 @@ def topic(request: HttpRequest, topic: str) -> HttpResponse:
 @require_GET
 def picture(request: HttpRequest, topic: str) -> FileResponse:
     return FileResponse(_found(DOCS / "images" / f"{topic}.png").open("rb"))
+
+
+def lists() -> dict[str, dict[str, str]]:
+    others = {name: title for name, title in _titles().items() if name not in GUIDES}
+    return {"Guides": GUIDES, "Reference": others}
+
+
+@cache
+def sections() -> list[Section]:
+    return [
+        Section(topic, title, anchor, _plain(heading), _plain(body))
+        for topic, title in _titles().items()
+        for anchor, heading, body in chunked(HEADING.split(_typeset(DOCS / f"{topic}.md"))[1:], 3)
+    ]
+
+
+def _plain(html: str) -> str:
+    return unescape(re.sub(r"<[^>]*>", "", html))
 
 
 def _found(path: Path) -> Path:

@@ -25,6 +25,11 @@ class Wanted:
     def has_phrases_in(self, text: str) -> bool:
         return all(phrase.search(plain(text)) for phrase in self._phrases)
 
+    def is_in(self, text: str) -> bool:
+        """For a text that has no entry in the index. Nothing typed is in no text."""
+        has_words = self._parts[1].issubset(stems(plain(text)))
+        return any(self._parts) and has_words and self.has_phrases_in(text)
+
     def snippet(self, text: str) -> Snippet:
         """Around the first hit, or else the text's beginning."""
         text = plain(text)

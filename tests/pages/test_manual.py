@@ -41,6 +41,18 @@ def test_home_leads_to_the_guide_for_each_of_ones_roles(firm):
     }
 
 
+def test_a_search_finds_words_in_any_form_with_their_own_section_first(firm):
+    def found(words):
+        page = BeautifulSoup(
+            firm.client("auditor").get("/manual/search/", {"q": words}).text, "lxml"
+        )
+        return [link["href"] for link in page.select("article li > a")]
+
+    assert found("ethical wall")[0] == "/manual/administering.md#ethical-walls"
+    assert "/manual/reviewing.md#one-question" in found('postponing "until tomorrow"')
+    assert found('"tomorrow until"') == found("wall zebra") == found("") == []
+
+
 def test_each_roles_guide_has_a_picture():
     guides = GUIDES.keys() - {"concepts"}
 

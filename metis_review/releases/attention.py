@@ -37,7 +37,7 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
             url_when_shown(actor, "releases"),
         )
     elif in_use and in_use.manifest:
-        yield from _undermined(actor, in_use.manifest)
+        yield from undermined(actor, in_use.manifest)
     plan = waiting.plan if (waiting := _awaiting_a_batch(actor)) else None
     if plan and not admitted.error_budget(plan).attempts_left(plan.terms.alpha):
         what, remedy = (
@@ -49,7 +49,7 @@ def blocked(actor: Actor) -> Iterator[Blocked]:
     yield from _unanswered(actor)
 
 
-def _undermined(actor: Actor, manifest: Manifest) -> Iterator[Blocked]:
+def undermined(actor: Actor, manifest: Manifest) -> Iterator[Blocked]:
     latest = manifest.nomination.admissions.latest("id")
     url = url_when_shown(actor, "release", manifest.nomination_id)
     if admitted.has_happened(latest, Event.Kind.VOIDED):
@@ -60,7 +60,8 @@ def _undermined(actor: Actor, manifest: Manifest) -> Iterator[Blocked]:
             f"The release of {manifest.nomination.candidate.name} is on hold: the rubric has "
             f"changed on {named(outdated)} since its sealed batch was committed."
         )
-        remedy = "Have the wording restored, or release a newer version on a fresh sealed batch."
+        remedy = "Restore the wording, or release a newer version on a fresh sealed batch."
+        url = url_when_shown(actor, "rubric_version", latest.rubric.number)
         yield "rubric changed", what, remedy, Action.RELEASE, url
 
 

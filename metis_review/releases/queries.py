@@ -29,6 +29,14 @@ def incumbent(actor: Actor) -> Candidate | None:
     return in_use.candidate if in_use else None
 
 
+def replaced_versions(actor: Actor) -> list[int]:
+    """Those that were in use before a release that still stands. Nothing waits on them."""
+    in_use, earlier = incumbencies(actor).first(), incumbencies(actor).exclude(candidate=None)
+    if in_use and in_use.manifest and not in_use.is_rollback and not in_use.is_revoked:
+        return list(earlier.exclude(candidate=in_use.candidate).values_list("candidate", flat=True))
+    return []
+
+
 def manifest_of(nomination: Nomination) -> Manifest | None:
     signed = Manifest.objects.filter(nomination=nomination)
     return signed.select_related("revocation", "sign_off__regression", "sign_off__author").first()

@@ -15,6 +15,7 @@ from metis_review.pages.paging import MOST_COUNTED
 from metis_review.records.access import visible
 from metis_review.records.models import Wall
 from metis_review.releases.attention import blocked
+from metis_review.releases.queries import replaced_versions
 from metis_review.reports.figures import Report, figures
 from metis_review.reports.team import overdue_questions
 from metis_review.reports.who_can import grants_today
@@ -59,6 +60,8 @@ def _escalations(actor: Actor) -> Iterator[Hold]:
     """Those that wait for a rule or a reviewer are covered by the holds on their questions."""
     on_hold = inquiries(actor.project_id).exclude(hold="")
     held = list(in_sight(actor, on_hold).order_by("-candidate", "id"))
+    replaced = replaced_versions(actor) if held else []
+    held = [each for each in held if each.candidate_id not in replaced]
     for cause, remedy in wording.REMEDIES.items():
         alike = [each for each in held if cause in each.state.holds]
         if alike and not remedy.page:

@@ -8,6 +8,7 @@ from metis_review.reviews.models import Question
 from metis_review.rules.escalation.terms import Hold
 from metis_review.rules.failure_tags import Tag
 from pipeline.tags import Severity
+from tests import admitting
 from tests.escalations import scene
 from tests.escalations.scene import GAPS, inquiry
 from tests.firm import FIELD
@@ -38,6 +39,19 @@ def test_home_names_the_hold_and_its_page_gives_the_records_to_answer(firm):
     assert "This version has the defect" in client.get(hold.url).text
     assert "3 of 3" in client.get(firm.url("failure", found.escalation_id)).text
     assert firm.client("paralegal").get(firm.url("needed_records", found.pk)).status_code == 403
+
+
+def test_home_has_no_hold_for_a_version_that_a_release_has_replaced(firm):
+    admitting.release(firm)
+    scene.add_records(firm)
+    scene.add_gold(firm)
+    scene.add_answers(firm, candidate="old")
+    firm.work()
+
+    (hold,) = (each for each in holds(firm.operator) if each.cause == Hold.OUTPUTS)
+
+    assert inquiry(firm, candidate="old").hold == Hold.OUTPUTS
+    assert hold.what.endswith("in new waits for the agent's answers.")
 
 
 def test_a_reviewer_sees_counts_and_no_case_until_they_choose_to_look(firm):

@@ -148,7 +148,9 @@ def test_home_lists_a_release_for_as_long_as_a_change_to_the_rubric_holds_it(fir
     attorney, said = firm.client("attorney"), "The release of new is on hold: the rubric has"
 
     reword(firm, 1, instructions="Read it all.")
-    assert said in attorney.get(firm.url("home")).text
+    for page in (attorney.get(firm.url(name)).text for name in ("home", "releases")):
+        assert said in page
+        assert f'href="{firm.url("rubric_version", 1)}">Restore the wording' in page
 
     reword(firm, 2)
     assert said not in attorney.get(firm.url("home")).text

@@ -169,6 +169,7 @@ def test_an_attorney_audits_whole_matters_and_sees_where_the_agent_failed(firm, 
     rated = (row | {"verdict": "accept", "probability": 0.9} for row in cases(live))
     firm.add_ratings(*rated, candidate="new")
     firm.sign_in(page, "attorney").goto(firm.url("audits"))
+    page.get_by_label("Version to audit").select_option(label="new")
     page.get_by_label("Whole matters").check()
     press(page, "Draw them")
     page.get_by_text("0 of 4 cases labelled").wait_for()

@@ -31,7 +31,7 @@ from metis_review.runs.forms.choices import CandidateField
 
 
 class AuditForm(Form):
-    candidate = CandidateField(label="Version in use")
+    candidate = CandidateField(label="Version to audit", empty_label="Choose…")
     by_matter = forms.BooleanField(
         label="What to draw",
         initial=False,

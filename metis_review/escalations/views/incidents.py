@@ -17,8 +17,8 @@ from pipeline.tags import Severity
 @page(Action.ASK, methods=("GET", "POST"))
 def report(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = IncidentForm(request.POST or None, initial={"tag": "unclassified"} | request.GET.dict())
-    form.offer("field", list(field_names(actor).items()))
-    form.offer("candidate", versions(actor))
+    form.offer("field", [("", "Choose…"), *field_names(actor).items()])
+    form.offer("candidate", [("", "Choose…"), *versions(actor)])
     form.offer("tag", [(tag.name, tag.explained) for tag in actor.policy.tags.values()])
     if form.is_valid():
         with errors_on(form):

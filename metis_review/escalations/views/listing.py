@@ -12,13 +12,14 @@ from metis_review.pages.gate import page
 from metis_review.pages.paging import paged
 from metis_review.rubrics.queries import field_names
 from metis_review.rules.authority import Action
-from metis_review.rules.escalation.terms import Hold, Stage
+from metis_review.rules.escalation.terms import End, Hold, Stage
 from metis_review.runs.models import Candidate
 
 PRESSING = Case(
     When(hold=Hold.CRITICAL, then=0),
     When(UNDER_WAY, then=1),
     When(stage=Stage.QUEUED, then=3),
+    When(stage=End.INVALID_TEST, then=4),
     default=2,
 )
 

@@ -13,6 +13,7 @@ from metis_review.pages.gate import page, url_for
 from metis_review.pages.paging import paged
 from metis_review.releases import queries
 from metis_review.releases.actions import deploying, planning
+from metis_review.releases.attention import undermined
 from metis_review.releases.checking import DevelopmentCheck
 from metis_review.releases.forms import CandidateForm
 from metis_review.releases.models import Evidence
@@ -39,11 +40,13 @@ def releases(request: HttpRequest, actor: Actor) -> HttpResponse:
     if "state" in chosen:
         rows = rows.filter(manifest__isnull=chosen["state"] == "not")
     rows = rows.select_related("manifest__revocation").prefetch_related("admissions")
+    in_use = queries.incumbencies(actor).first()
     context = {
         "form": form,
         "choice": choice,
         "page": paged(request, rows.defer("manifest__envelope", "manifest__exhibits")),
-        "in_use": queries.incumbencies(actor).first(),
+        "in_use": in_use,
+        "holds": list(undermined(actor, in_use.manifest)) if in_use and in_use.manifest else [],
         "reserves": admitted.reserves(actor),
     }
     return render(request, "releases/list.html", context)

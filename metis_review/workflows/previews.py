@@ -32,7 +32,7 @@ def preview(actor: Actor, reach: Reach) -> Preview:
     return Preview(
         labels=f"{len(decisions):,}{more}",
         decided=f"{sum(map(bool, decisions.values())):,}{more}",
-        newest=list(listed.select_related("record").defer("record__text")),
+        newest=list(listed.select_related("record", "imported").defer("record__text")),
         among=MOST_READ if more else None,
         is_screened=bool(walled_matters(actor)),
     )

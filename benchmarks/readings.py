@@ -42,6 +42,9 @@ def measure():
                 assert client.get("/p/read/readings/", query).status_code == 200
                 seconds.append(time.perf_counter() - began)
             print(f"{lines:,} lines, {name}: {statistics.median(seconds) * 1000:.0f} ms")
+        began = time.perf_counter()
+        size = sum(map(len, client.get("/p/read/readings/", {"format": "csv"})))
+        print(f"{lines:,} lines as CSV: {size / 1e6:.1f} MB in {time.perf_counter() - began:.1f} s")
 
 
 if __name__ == "__main__":

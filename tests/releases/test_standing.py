@@ -354,4 +354,5 @@ def test_a_custodian_is_told_who_can_lift_gate_one_and_what_to_do_meanwhile(firm
     url = firm.url("development_check", candidate=version(firm).pk)
 
     assert "Commit no sealed batch" in firm.client("custodian").get(url).text
+    assert "Wait for the regression suite" in firm.client("developer").get(url).text
     assert "Developers run versions" not in firm.client("developer").get(url).text

@@ -29,7 +29,7 @@ FOR_ANYONE = {
     *("health_live", "health_ready", "health_worker"),
 }
 FOR_THE_SIGNED_IN = {
-    *("manual", "manual_topic", "manual_picture"),
+    *("manual", "manual_topic", "manual_picture", "manual_search"),
     *("projects", "account_email", "account_change_password", "account_reauthenticate"),
     *("mfa_index", "mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp"),
     *("mfa_view_recovery_codes", "mfa_generate_recovery_codes", "mfa_list_webauthn"),

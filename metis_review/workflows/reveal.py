@@ -79,6 +79,7 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         ratings[rating.attempt_id].append(rating)
     for signal in _signals(attempt_ids=[attempt.pk for attempt in attempts]):
         signals[signal.attempt_id].append(signal)
+    seconds_gold = situation.is_independent_of_gold(initial)
     return Reveal(
         initial=initial,
         asked_because=question.note,
@@ -97,7 +98,7 @@ def reveal(actor: Actor, question: Question, initial: Judgment) -> Reveal:
         ],
         earlier=situation.history,
         consequences={
-            label: _consequence(actor, situation, initial, label)
+            label: _consequence(actor, situation, initial, label, seconds_gold=seconds_gold)
             for label in field.labels
             if field.is_choice
         },
@@ -159,7 +160,9 @@ def _valid(situation: Situation, initial: Judgment) -> list[str]:
     return [label for label in unlike_mine if situation.field.is_valid(label)]
 
 
-def _consequence(actor: Actor, situation: Situation, initial: Judgment, label: str) -> str:
+def _consequence(
+    actor: Actor, situation: Situation, initial: Judgment, label: str, *, seconds_gold: bool
+) -> str:
     """Never depends on a peer's judgment, which it would give away."""
     effect = "Marks a defect. " if situation.rejected_labels([label]) else ""
     if situation.question.held_by_trial:
@@ -174,6 +177,7 @@ def _consequence(actor: Actor, situation: Situation, initial: Judgment, label: s
         Response.ANSWER,
         situation.comparable([label]),
         changed=label not in initial.values,
+        seconds_gold=seconds_gold,
     )
     reason = why_a_second_opinion(
         opinion, situation.stakes(situation.tags([], [label]), actor.policy)

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from more_itertools import first
 
 from metis_review.accounts.actor import Actor
+from metis_review.accounts.models import Reading
 from metis_review.database.prepared import prepared
 from metis_review.decisions.actions import record_decision
 from metis_review.gold.actions.promoting import promote
@@ -103,14 +104,22 @@ class Situation:
             answer=self.comparable(final.values),
             changed=final.changed,
             decides_up_to=Severity(final.decides_up_to),
-            seconds_gold=self._is_independent_of_gold(final),
+            seconds_gold=self.is_independent_of_gold(final),
         )
 
-    def _is_independent_of_gold(self, final: Judgment) -> bool:
+    def is_independent_of_gold(self, judgment: Judgment) -> bool:
         """Whoever judged a case before is exposed to it. An imported label may be their own."""
-        if not (self.gold and self.gold.decision_id) or final.exposed or final.supersedes_id:
+        gold, asked_at = self.gold, self.question.created_at
+        if not (gold and gold.decision_id and gold.created_at < asked_at) or judgment.exposed:
             return False
-        return self.gold.rubric_id == final.rubric_id
+        # Until its case was asked again, the label was a precedent that anyone could read.
+        read = Reading.objects.filter(
+            project_id=gold.project_id,
+            user_id=judgment.reviewer_id,
+            at__range=(gold.created_at, asked_at),
+            record_ids__contains=[gold.record_id],
+        )
+        return gold.rubric_id == judgment.rubric_id and not read.exists()
 
 
 @action

@@ -216,3 +216,23 @@ def test_confirming_a_colleagues_label_is_the_second_judgment_on_a_severe_defect
     firm.answer(who, "supported")
 
     assert (firm.question("r1").state == Question.State.OPEN) == needs_another
+
+
+@pytest.mark.parametrize("has_read_it", [False, True])
+def test_whoever_has_read_a_label_does_not_second_it_and_the_reveal_says_so(firm, has_read_it):
+    firm.ask("r1")
+    firm.answer("paralegal", "supported")
+    firm.add_outputs({"record": "r1", "label": "contradicted"}, candidate="later")
+    actor, client = firm.actor("paralegal-2"), firm.client("paralegal-2")
+    if has_read_it:
+        assert "Supported" in client.get(firm.url("label", firm.record("r1").pk, FIELD)).text
+    request_review(firm.actor("developer"), firm.record("r1"), FIELD, "It was given once.")
+    question = firm.question("r1")
+    client.get(firm.url("review"))
+
+    reviewing.lock(actor, question, statement(question, "supported"))
+    foretold = client.get(firm.url("review")).context["reveal"].consequences["supported"]
+    reviewing.finish(actor, question, statement(question, "supported"))
+
+    assert ("second opinion" in foretold) == has_read_it
+    assert (firm.question("r1").state == Question.State.OPEN) == has_read_it

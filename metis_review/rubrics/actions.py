@@ -4,6 +4,7 @@ from metis_review.accounts.actions import add_version
 from metis_review.accounts.actor import Actor
 from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action
+from metis_review.rubrics.comparison import differs_only_in_words
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action, Scope
@@ -21,7 +22,14 @@ def adopt_first_rubric(actor: Actor, rubric: Rubric) -> RubricVersion:
 def approve_rubric(
     actor: Actor, rubric: Rubric, reason: str, *, based_on: int, same_meaning: Collection[str] = ()
 ) -> RubricVersion:
-    check_change(actor, current_rubric(actor).rubric, rubric)
+    before = current_rubric(actor).rubric
+    check_change(actor, before, rubric)
+    for field_id in same_meaning:
+        if not differs_only_in_words(before, rubric, field_id):
+            raise BadInputError(
+                f"More than the wording of “{rubric.field(field_id).name}” has changed: its "
+                "answers or rules are not the same ones. Approve it without that statement."
+            )
     content = RubricVersion.content_of(rubric)
     return add_version(
         actor, RubricVersion, content, reason, based_on=based_on, same_meaning=sorted(same_meaning)

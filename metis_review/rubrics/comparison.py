@@ -62,6 +62,17 @@ def fields_that_mean_otherwise(since: RubricVersion, rubric: Rubric) -> list[Fie
     return [field for field in reworded if rubric.standard(field.id) not in wordings(field.id)]
 
 
+def differs_only_in_words(old: Rubric, new: Rubric, field_id: str) -> bool:
+    """The same answers can be given, under the same rules and checks."""
+
+    def outline(rubric: Rubric) -> tuple[object, ...]:
+        field = rubric.field(field_id)
+        rules = {(rule.id, rule.check, rule.jurisdiction) for rule in rubric.rules_for(field_id)}
+        return field.type, bool(field.claim), set(field.labels), field.abstention, rules
+
+    return outline(old) == outline(new)
+
+
 def named(fields: Sequence[Field]) -> str:
     """For a sentence."""
     if len(fields) > MOST_NAMED:

@@ -278,6 +278,28 @@ def test_a_rewording_that_keeps_the_meaning_is_told_and_holds_nothing(firm):
     assert "changed on “Delivery” since" in check(firm).gates[3].reason
 
 
+CHOICE = {"id": "size", "question": "How large?", "labels": {"low": "Small.", "high": "Large."}}
+SILENCE = RUBRIC["rules"][0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"fields": [*RUBRIC["fields"], CHOICE | {"labels": CHOICE["labels"] | {"mid": "So-so."}}]},
+        {"fields": [*RUBRIC["fields"], CHOICE | {"abstention": "low"}]},
+        {"rules": [SILENCE, {"id": "ink", "text": "Only ink counts."}]},
+        {"rules": [SILENCE | {"check": None}]},
+        {"rules": []},
+    ],
+)
+def test_a_new_answer_or_rule_is_never_taken_for_a_rewording(firm, change):
+    change = {"fields": [*RUBRIC["fields"], CHOICE]} | change
+    reword(firm, 1, fields=[*RUBRIC["fields"], CHOICE])
+
+    with pytest.raises(BadInputError, match="More than the wording"):
+        reword(firm, 2, ["size"], **change)
+
+
 def test_answers_that_a_batch_awaits_are_counted_outside_the_readers_walls(firm):
     develop(firm)
     register(firm)

@@ -6,7 +6,6 @@ from typing import Any
 from more_itertools import chunked
 
 from metis_review.accounts.actor import Actor
-from metis_review.accounts.models import PolicyVersion
 from metis_review.admission import queries
 from metis_review.admission.comparison import Comparison, slice_name
 from metis_review.admission.models import Admission, Event, Scoring
@@ -19,7 +18,6 @@ from metis_review.database.custody import custody
 from metis_review.ledger.digests import digest
 from metis_review.ledger.recording import action, record
 from metis_review.records.models import Record
-from metis_review.rules.policy import Policy
 from metis_review.runs.execution import execute
 from metis_review.runs.models import Attempt, Run
 from metis_review.stats.bootstrap import spread_across_matters
@@ -97,9 +95,7 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
     ]
     spread = spread_across_matters(comparison.sample)
     own = comparison.own_loss(comparison.candidate)
-    policies = PolicyVersion.objects.filter(project=admission.project_id)
-    policy = policies.get(number=admission.policy_number).policy
-    serious = comparison.serious_matters(policy)
+    serious = comparison.serious_matters(admission.policy)
     versions = zip(admission.versions, (comparison.candidate, comparison.incumbent), strict=False)
     return {
         "estimate": asdict(estimate(comparison.sample, alpha, record_cap=cap)),
@@ -124,17 +120,17 @@ def _aggregates(admission: Admission, comparison: Comparison) -> dict[str, Any]:
         "cases": len(comparison.candidate),
         "drawn": len(chosen),
         "differing": len(comparison.differing),
-        "critical": _count_critical(admission, policy),
+        "critical": _count_critical(admission),
         "imported_labels": sum(bool(label.source) for label in labels),
         "simulated": any(label.simulated for label in labels),
         "labels_digest": digest([label.digest() for label in labels]),
     }
 
 
-def _count_critical(admission: Admission, policy: Policy) -> int:
+def _count_critical(admission: Admission) -> int:
     """Sealed answers raise no signals, so the critical checks are made here."""
     candidate, rubric, count = admission.nomination.candidate, admission.rubric.rubric, 0
-    attempts = Attempt.objects.filter(candidate=candidate)
+    attempts, policy = Attempt.objects.filter(candidate=candidate), admission.policy
     if policy.severity_of(policy.tags.keys() - {"overreach"}) != Severity.CRITICAL:
         attempts = attempts.exclude(trajectory=[])  # only a step can overreach
     ids = set(admission.batch.labelling.cases.values_list("record", flat=True))

@@ -4,13 +4,14 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from metis_review.accounts.models import Project, User
+from metis_review.accounts.models import PolicyVersion, Project, User
 from metis_review.admission.terms import Terms
 from metis_review.audits.models import Labelling
 from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
 from metis_review.records.models import InMatter
 from metis_review.rubrics.models import RubricVersion
+from metis_review.rules.policy import Policy
 from metis_review.runs.models import Candidate
 
 
@@ -42,6 +43,12 @@ class Plan(Authored):
     @cached_property
     def terms(self) -> Terms:
         return Terms.model_validate(self.content)
+
+    @cached_property
+    def policy(self) -> Policy:
+        """As it stood when the plan was registered."""
+        versions = PolicyVersion.objects.filter(project=self.project_id)
+        return versions.filter(created_at__lte=self.created_at).latest("number").policy
 
     @property
     def has_lapsed(self) -> bool:
@@ -95,6 +102,10 @@ class Admission(Authored):
     policy_number = models.PositiveIntegerField()
     seed = models.BigIntegerField()  # for the share of alike answers that is labelled
     run_ids: "ArrayField[Any, list[int]]" = ArrayField(models.BigIntegerField(), default=list)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return PolicyVersion.objects.get(project=self.project_id, number=self.policy_number).policy
 
     @property
     def versions(self) -> list[Candidate]:

@@ -1,7 +1,9 @@
-"""Which changes to the rubric the evidence from a sealed batch depended on."""
+"""Which changes to the rubric and the policy the evidence from a sealed batch depended on."""
 
 from metis_review.admission.models import Admission
 from metis_review.rubrics.comparison import fields_judged_differently, fields_that_mean_otherwise
+from metis_review.rules.labelling import serious_tags
+from metis_review.rules.policy import Policy
 from pipeline.rubric import Field, Rubric
 
 
@@ -14,6 +16,13 @@ def outdated_fields(admission: Admission, rubric: Rubric) -> list[Field]:
     rejudged = fields_judged_differently(then, rubric)
     scored = {field.id: field for field in then.fields}
     return [f for f in rubric.fields if f in rejudged or scored.get(f.id, f) != f]
+
+
+def uncounted_tags(admission: Admission, policy: Policy) -> list[str]:
+    """Made serious since, so that its count of matters with a serious failure may be too low."""
+    if not admission.nomination.plan.terms.serious_limit:
+        return []
+    return sorted(serious_tags(policy) - serious_tags(admission.policy))
 
 
 def uncovered_fields(admission: Admission, rubric: Rubric) -> list[Field]:

@@ -8,7 +8,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.admission import queries as admitted
 from metis_review.admission.models import Admission, Lapse, Nomination, Scoring
 from metis_review.admission.queries import Stage
-from metis_review.admission.staleness import outdated_fields
+from metis_review.admission.staleness import outdated_fields, uncounted_tags
 from metis_review.admission.terms import Terms
 from metis_review.escalations import queries as escalated
 from metis_review.ledger.digests import digest
@@ -230,11 +230,19 @@ class ReleaseCheck(DevelopmentCheck):
             return Finding(Result.HOLD, "The sealed batch is being answered and labelled.", step)
         if self.stage is Stage.ABANDONED:
             return Finding(Result.HOLD, "The attempt was abandoned.", rules.FRESH_BATCH)
-        if self.outdated and rules.admission(self.admitted).result is Result.PASS:
+        if rules.admission(self.admitted).result is not Result.PASS:
+            return None
+        if self.outdated:
             reason = (
                 f"The rubric has changed on {named(self.outdated)} since the batch was committed."
             )
             return Finding(Result.HOLD, reason, rules.FRESH_BATCH)
+        if not self.manifest and (tags := uncounted_tags(self.admission, self.actor.policy)):
+            reason = (
+                f"The policy now counts {' and '.join(tags)} as serious, and the batch did not."
+            )
+            step = f"{rules.FRESH_BATCH} Or have an admin restore the earlier severity."
+            return Finding(Result.HOLD, reason, step)
         return None
 
     def _since_then(self) -> list[Finding]:

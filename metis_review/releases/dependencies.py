@@ -15,6 +15,7 @@ from metis_review.ledger.models import Entry
 from metis_review.records.models import Record
 from metis_review.releases.models import Evidence
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules.labelling import serious_tags
 from metis_review.runs.models import Candidate
 from metis_review.work.models import OwedWork
 
@@ -40,9 +41,8 @@ def regression_key(actor: Actor, candidate: Candidate, incumbent: Candidate | No
 def rehearsal_key(
     actor: Actor, candidate: Candidate, incumbent: Candidate | None, terms: Terms
 ) -> str:
-    serious = sorted(tag for tag in actor.policy.tags if actor.policy.is_serious([tag]))
     key = regression_key(actor, candidate, incumbent)
-    return digest([key, terms.model_dump(mode="json"), serious])
+    return digest([key, terms.model_dump(mode="json"), sorted(serious_tags(actor.policy))])
 
 
 def look_up(candidate: Candidate, kind: Evidence.Kind, key: str) -> Evidence | None:

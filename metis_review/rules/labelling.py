@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from metis_review.rules.authority import Action
 from metis_review.rules.policy import Policy
 from metis_review.rules.settlement import Response
+from metis_review.rules.signals import SHOWN_BY_LABEL
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,8 @@ def is_serious(tags: tuple[str, ...], graded: bool | None, policy: Policy) -> bo
     if graded or policy.is_serious(tags):
         return True
     return graded if tags == ("unclassified",) else False
+
+
+def serious_tags(policy: Policy) -> set[str]:
+    """All of the policy on which a count of seriously wrong answers depends."""
+    return {tag for tag in SHOWN_BY_LABEL if policy.is_serious([tag])}

@@ -39,6 +39,8 @@ WEIGHTS = {
     Kind.GOLD: 0,
 }
 MOST_WEIGHT = 99
+# A wrong answer shows by itself which of these it is.
+SHOWN_BY_LABEL = frozenset({"missingness", "abstention", "negation", "unclassified"})
 
 
 @dataclass(frozen=True)

@@ -178,6 +178,16 @@ def test_the_gravest_grade_stands_and_a_draft_keeps_it(firm):
     assert [failure["serious"] for failure in found(started)["failures"]] == [True]
 
 
+def test_someone_who_says_that_a_case_is_outside_their_scope_does_not_grade_it(firm):
+    go_live(firm, 1, wrong=lambda *_: True)
+    started = audit(firm, 1)
+
+    label_next(firm, "paralegal", answer=":out_of_scope", grade="minor")
+    label_all(firm, "paralegal-2")
+
+    assert started.labelling.cases.get().graded_serious is None
+
+
 def test_a_grade_never_lowers_what_the_policy_rates_serious(firm):
     go_live(firm, 1)
     started = audit(firm, 1)

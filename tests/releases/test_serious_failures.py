@@ -3,10 +3,13 @@
 import pydantic
 import pytest
 
+from metis_review.admission.actions import batching
 from metis_review.admission.terms import Terms
+from metis_review.errors import BadInputError
 from metis_review.releases.actions import planning
 from metis_review.releases.models import PlanDraft, Revocation
 from tests.admitting import (
+    admit,
     answer_sealed,
     audit,
     cases,
@@ -15,10 +18,12 @@ from tests.admitting import (
     develop,
     go_live,
     label_all,
+    label_next,
     label_sealed,
     register,
     release,
     results,
+    sign,
     version,
 )
 from tests.firm import FIELD
@@ -40,6 +45,48 @@ def test_gate_four_counts_serious_failures_that_the_incumbent_shares(firm, faili
     assert check(firm).gates[3].findings[0].result == "pass"
     page = text_of_page(firm.client("developer").get(firm.url("release", admission.nomination_id)))
     assert f"a serious failure in {failing} of these 12 matters" in page
+
+
+def test_an_imported_label_does_not_erase_a_labellers_grade(firm):
+    firm.set_policy(second_opinion_share=1)
+    develop(firm)
+    register(firm, serious_limit=0.25)
+    admission = commit(firm)
+    wrong = dict.fromkeys(("old", "new"), lambda number, _: number == 0)
+    rows = answer_sealed(firm, admission, **wrong)
+    batching.assign(firm.actor("custodian"), admission.batch, [firm.member("paralegal").user_id])
+    label_next(firm, "paralegal", grade="serious")
+
+    label_sealed(firm, admission.batch, cases(rows))
+
+    assert results(firm)[3] == "hold"
+
+
+def test_a_kind_of_error_that_has_since_become_serious_holds_until_the_signing(firm):
+    develop(firm)
+    register(firm, serious_limit=0.25)
+    admit(firm, **dict.fromkeys(("old", "new"), lambda *_: True))
+    firm.set_severity("chronology", "high")  # no count depended on it
+    assert results(firm)[3] == "pass"
+
+    firm.set_severity("abstention", "high")
+    assert results(firm)[3] == "hold"
+    assert "abstention" in check(firm).gates[3].reason
+
+    firm.set_severity("abstention", "medium")
+    sign(firm)
+    firm.work()
+    firm.set_severity("abstention", "high")
+    assert results(firm) == ["pass"] * 5
+
+
+def test_no_batch_is_committed_under_a_milder_policy_than_the_plans(firm):
+    develop(firm)
+    register(firm, serious_limit=0.25)
+    firm.set_severity("negation", "medium")
+
+    with pytest.raises(BadInputError, match="no longer counts negation as serious"):
+        commit(firm)
 
 
 @pytest.mark.parametrize("grade", ["serious", "minor"])

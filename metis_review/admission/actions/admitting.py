@@ -10,7 +10,7 @@ from metis_review.accounts.actor import Actor
 from metis_review.accounts.models import PolicyVersion
 from metis_review.admission import pool, queries
 from metis_review.admission.actions.batching import bring_up_to_date
-from metis_review.admission.models import Admission, Batch, Event, Nomination
+from metis_review.admission.models import Admission, Batch, Event, Nomination, Plan
 from metis_review.admission.queries import Stage
 from metis_review.audits.actions import labelling
 from metis_review.database import locks
@@ -19,6 +19,7 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
+from metis_review.rules.labelling import serious_tags
 from metis_review.runs.actions import running
 from metis_review.runs.models import Run
 
@@ -29,6 +30,7 @@ def commit(actor: Actor, batch: Batch, nomination: Nomination) -> Admission:
     actor.require(Action.SEAL)
     locks.take(locks.Lock.SETTINGS, actor.project_id)
     _check_may_commit(actor, batch, nomination)
+    _check_policy(actor, nomination.plan)
     admission = Admission(
         project=actor.project,
         author_id=actor.user_id,
@@ -83,6 +85,18 @@ def _check_may_commit(actor: Actor, batch: Batch, nomination: Nomination) -> Non
     earlier = queries.admissions(actor).filter(nomination=nomination).first()
     if earlier and queries.stage_of(earlier) is Stage.UNDER_WAY:
         raise BadInputError(f"This candidate is being scored on batch {earlier.batch.number}.")
+
+
+def _check_policy(actor: Actor, plan: Plan) -> None:
+    """An admin has no legal authority, so may not narrow what an attorney's limit counts."""
+    if not plan.terms.serious_limit:
+        return
+    if milder := sorted(serious_tags(plan.policy) - serious_tags(actor.policy)):
+        raise BadInputError(
+            f"The policy no longer counts {' or '.join(milder)} as serious, as it did when the "
+            "plan's limit was registered. Have an admin restore that, or an attorney register "
+            "a new plan."
+        )
 
 
 def _check_record_cap(batch: Batch, cap: int | None) -> None:

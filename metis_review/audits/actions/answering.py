@@ -179,7 +179,8 @@ def _advance(drawn: DrawnCase, field: Field, answers: list[BlindAnswer]) -> None
         drawn.duty = duty.value
     else:
         drawn.state, drawn.label = DrawnCase.State.SETTLED, answers[-1]
-        grades = (each.graded_serious for each in answers if each.graded_serious is not None)
-        drawn.graded_serious = max(grades, default=None)
         owe_evaluation(drawn.labelling)
+    # After every answer, since an imported label may be what settles the case.
+    grades = (each.graded_serious for each in answers if each.response != Response.OUT_OF_SCOPE)
+    drawn.graded_serious = max((grade for grade in grades if grade is not None), default=None)
     drawn.save(update_fields=["holder", "duty", "state", "label", "graded_serious"])

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from metis_review.rules.escalation.terms import Finding
-from metis_review.rules.signals import tags_of_error
+from metis_review.rules.signals import SHOWN_BY_LABEL, tags_of_error
 from pipeline.rubric import Field
-
-# A wrong answer shows by itself which of these it is, and then belongs to that escalation alone.
-SHOWN_BY_LABEL = frozenset({"missingness", "abstention", "negation", "unclassified"})
 
 
 class Seen(NamedTuple):
@@ -57,5 +54,6 @@ def is_unstable(field: Field, tag: str, seen: Sequence[Seen]) -> bool:
 
 
 def _shows(field: Field, tag: str, label: str, allowed: Sequence[str]) -> bool:
+    """A wrong answer that shows its own tag belongs to that escalation alone."""
     shown = tags_of_error(field, label, allowed)
     return tag not in SHOWN_BY_LABEL or not shown or tag in shown

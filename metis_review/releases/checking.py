@@ -237,10 +237,9 @@ class ReleaseCheck(DevelopmentCheck):
                 f"The rubric has changed on {named(self.outdated)} since the batch was committed."
             )
             return Finding(Result.HOLD, reason, rules.FRESH_BATCH)
-        if not self.manifest and (tags := uncounted_tags(self.admission, self.actor.policy)):
-            reason = (
-                f"The policy now counts {' and '.join(tags)} as serious, and the batch did not."
-            )
+        graver = uncounted_tags(self.terms, self.admission.policy, self.actor.policy)
+        if graver and not self.manifest:
+            reason = f"The severity of {' and '.join(graver)} was raised after the commitment."
             step = f"{rules.FRESH_BATCH} Or have an admin restore the earlier severity."
             return Finding(Result.HOLD, reason, step)
         return None

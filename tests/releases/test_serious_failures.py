@@ -80,13 +80,26 @@ def test_a_kind_of_error_that_has_since_become_serious_holds_until_the_signing(f
     assert results(firm) == ["pass"] * 5
 
 
-def test_no_batch_is_committed_under_a_milder_policy_than_the_plans(firm):
+@pytest.mark.parametrize(("tag", "limit"), [("negation", 0.25), ("overreach", None)])
+def test_no_batch_is_committed_under_a_milder_policy_than_the_plans(firm, tag, limit):
     develop(firm)
-    register(firm, serious_limit=0.25)
-    firm.set_severity("negation", "medium")
+    register(firm, serious_limit=limit)
+    firm.set_severity(tag, "medium")
 
-    with pytest.raises(BadInputError, match="no longer counts negation as serious"):
+    with pytest.raises(BadInputError, match=f"severity of {tag} was lowered"):
         commit(firm)
+
+
+def test_a_check_that_has_since_become_critical_holds_without_any_limit(firm):
+    develop(firm)
+    register(firm)
+    admit(firm)
+    firm.set_severity("abstention", "high")
+    assert results(firm)[3] == "pass"
+
+    firm.set_severity("misquote", "critical")
+
+    assert results(firm)[3] == "hold"
 
 
 @pytest.mark.parametrize("grade", ["serious", "minor"])

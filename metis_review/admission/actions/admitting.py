@@ -12,6 +12,7 @@ from metis_review.admission import pool, queries
 from metis_review.admission.actions.batching import bring_up_to_date
 from metis_review.admission.models import Admission, Batch, Event, Nomination, Plan
 from metis_review.admission.queries import Stage
+from metis_review.admission.staleness import uncounted_tags
 from metis_review.audits.actions import labelling
 from metis_review.database import locks
 from metis_review.database.custody import custody
@@ -19,7 +20,6 @@ from metis_review.errors import BadInputError
 from metis_review.ledger.recording import action, record
 from metis_review.rubrics.queries import current_rubric
 from metis_review.rules.authority import Action
-from metis_review.rules.labelling import serious_tags
 from metis_review.runs.actions import running
 from metis_review.runs.models import Run
 
@@ -88,14 +88,11 @@ def _check_may_commit(actor: Actor, batch: Batch, nomination: Nomination) -> Non
 
 
 def _check_policy(actor: Actor, plan: Plan) -> None:
-    """An admin has no legal authority, so may not narrow what an attorney's limit counts."""
-    if not plan.terms.serious_limit:
-        return
-    if milder := sorted(serious_tags(plan.policy) - serious_tags(actor.policy)):
+    """An admin has no legal authority, so may not narrow what an attorney's plan counts."""
+    if milder := uncounted_tags(plan.terms, actor.policy, plan.policy):
         raise BadInputError(
-            f"The policy no longer counts {' or '.join(milder)} as serious, as it did when the "
-            "plan's limit was registered. Have an admin restore that, or an attorney register "
-            "a new plan."
+            f"The severity of {' and '.join(milder)} was lowered after the plan was registered. "
+            "Have an admin restore it, or an attorney register a new plan."
         )
 
 

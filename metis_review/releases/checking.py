@@ -18,8 +18,10 @@ from metis_review.reviews.queries import open_questions
 from metis_review.rubrics.comparison import named
 from metis_review.rubrics.models import RubricVersion
 from metis_review.rubrics.queries import current_rubric
+from metis_review.rules import gate_evidence as given
 from metis_review.rules import gates as rules
-from metis_review.rules.gates import Finding, Gate, Result, Tally
+from metis_review.rules.gate_evidence import Tally
+from metis_review.rules.gates import Finding, Gate, Result
 from metis_review.runs.models import Candidate
 from metis_review.stats.estimates import Estimate
 from pipeline.rubric import Field
@@ -82,14 +84,14 @@ class DevelopmentCheck:
         confirmed = escalated.confirmed_critical(self.candidate).count()
         return Tally(confirmed + escalated.open_critical(self.candidate).count(), failed=confirmed)
 
-    def _evidence(self) -> rules.Evidence:
-        completeness = rules.Completeness(self._critical(), None, Tally(self._required_questions()))
+    def _evidence(self) -> given.Evidence:
+        completeness = given.Completeness(self._critical(), None, Tally(self._required_questions()))
         if self.regression is None:
-            return rules.Evidence(completeness)
+            return given.Evidence(completeness)
         found, share = self.regression.content, self.terms.broken_share
-        return rules.Evidence(
+        return given.Evidence(
             replace(completeness, executions=_tally(found["executions"])),
-            rules.Regression(
+            given.Regression(
                 _tally(found["gold"], share),
                 _tally(found["adjacent"], share),
                 _tally(found["trajectories"]),
@@ -171,37 +173,33 @@ class ReleaseCheck(DevelopmentCheck):
         return self.may_be_signed or queries.manifest_of(self.nomination) is not None
 
     @cached_property
-    def admitted(self) -> rules.Admission:
+    def admitted(self) -> given.Admission:
         scored = self.scorings[0].content if self.scorings else None
-        return rules.Admission(
+        return given.Admission(
             self.terms.margin,
             Estimate(**scored["estimate"]) if scored else None,
             is_first_release=self.incumbent is None,
             benefit=self.terms.benefit,
-            # `commit` refuses a batch that is not fresh, or an attempt beyond the budget.
-            is_fresh=self.admission is not None,
-            is_within_budget=self.admission is not None,
             is_void=self.stage is Stage.VOID,
             serious_limit=self.terms.serious_limit,
             serious=Estimate(**scored["serious"]) if scored and scored["serious"] else None,
         )
 
-    def _evidence(self) -> rules.Evidence:
+    def _evidence(self) -> given.Evidence:
         scored = self.scorings[0].content["slices"] if self.stage is Stage.SCORED else []
         slices = tuple(
-            rules.Slice(
+            given.Slice(
                 s["name"], p.limit, p.least_matters, Estimate(**s["estimate"]), p.needs_bound
             )
             for p, s in zip(self.terms.slices, scored, strict=False)
         )
         changed = len(self.boundaries)
-        accountability = rules.Accountability(
+        accountability = given.Accountability(
             subject=self.subject,
             signed_off=self.sign_off.subject if self.sign_off else "",
             manifest=self.manifest.sign_off.subject if self.manifest else "",
             boundaries=Tally(changed, passed=changed if self.is_signed else 0),
             has_rollback_plan=bool(self.terms.rollback.strip()),
-            has_monitoring_plan=True,  # a plan cannot be registered without its audit limit
         )
         known = super()._evidence()
         return replace(known, slices=slices, admission=self.admitted, accountability=accountability)
@@ -264,7 +262,7 @@ def check_of(actor: Actor, candidate: Candidate, *, development: bool) -> Develo
 def gates_of(check: DevelopmentCheck | None) -> tuple[Gate, ...]:
     if check:
         return check.gates
-    return tuple(Gate(gate.name, (NO_PLAN,)) for gate in rules.release_check(rules.Evidence()))
+    return tuple(Gate(gate.name, (NO_PLAN,)) for gate in rules.release_check(given.Evidence()))
 
 
 def _once_signed(gate: Gate) -> Gate:

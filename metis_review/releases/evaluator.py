@@ -119,10 +119,12 @@ def _too_many_serious(audits: Sequence[Audit], terms: Terms) -> str:
     share = least_share(
         [Rate(**each.content["serious_matters"]) for each in whole], terms.monitoring
     )
+    if share <= terms.serious_limit:
+        return ""
     return (
         f"An audit shows a serious failure in at least {share:.1%} of matters, "
         f"above the registered limit of {terms.serious_limit:.1%}."
-    ) * (share > terms.serious_limit)
+    )
 
 
 def _versions(actor: Actor, *ids: int) -> tuple[Candidate, Candidate | None]:

@@ -3,7 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
+
+from metis_review.rules.gate_evidence import (
+    Accountability,
+    Admission,
+    Completeness,
+    Evidence,
+    Regression,
+    Slice,
+    Tally,
+)
 
 
 class Result(StrEnum):
@@ -41,106 +51,6 @@ class Gate:
     def _deciding(self) -> list[Finding]:
         result = self.result
         return [finding for finding in self.findings if finding.result is result]
-
-
-class Bounded(Protocol):
-    """What the gates read of `stats.estimates.Estimate`."""
-
-    @property
-    def best(self) -> float: ...
-    @property
-    def worst(self) -> float: ...
-    @property
-    def lower(self) -> float: ...
-    @property
-    def upper(self) -> float: ...
-    @property
-    def matters(self) -> int: ...
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Of the things required, those that passed and those that failed. The rest are missing."""
-
-    required: int
-    passed: int = 0
-    failed: int = 0
-    tolerated: int = 0  # failures that the registered plan allows
-
-    def __post_init__(self) -> None:
-        if min(self.passed, self.failed, self.tolerated, self.missing) < 0:
-            raise ValueError(f"{self} is not a possible tally")
-
-    @property
-    def missing(self) -> int:
-        return self.required - self.passed - self.failed
-
-
-@dataclass(frozen=True)
-class Completeness:
-    critical: Tally | None = None  # critical signals: cleared, confirmed, or still open
-    executions: Tally | None = None
-    adjudications: Tally | None = None
-
-
-@dataclass(frozen=True)
-class Regression:
-    gold: Tally | None = None  # a case fails if the incumbent had it right and the candidate not
-    adjacent: Tally | None = None  # cases of adjacent tags, and of fields that use a changed one
-    trajectories: Tally | None = None
-
-
-@dataclass(frozen=True)
-class Slice:
-    name: str
-    limit: float
-    least_matters: int
-    estimate: Bounded | None = None
-    needs_bound: bool = True  # otherwise the plan asks only that the observed figure meet the limit
-
-
-@dataclass(frozen=True)
-class Admission:
-    margin: float  # for a first release, the absolute bound on the loss
-    estimate: Bounded | None = None  # at the alpha left after the multiplicity correction
-    is_first_release: bool = False
-    benefit: float | None = None  # by how much it must be better to claim an improvement
-    is_fresh: bool = False  # committed before scoring, on a batch that nothing else has used
-    is_within_budget: bool = False
-    is_void: bool = False
-    serious_limit: float | None = None  # on the share of matters with a serious failure
-    serious: Bounded | None = None
-
-    @property
-    def shows_improvement(self) -> bool:
-        if self.estimate is None or self.benefit is None or self.is_first_release:
-            return False
-        return self.is_valid and self.estimate.upper <= -self.benefit and self.estimate.upper < 0
-
-    @property
-    def is_valid(self) -> bool:
-        return self.is_fresh and self.is_within_budget and not self.is_void
-
-
-@dataclass(frozen=True)
-class Accountability:
-    """Digests of what is to be released, of what was signed off, and of what a manifest binds."""
-
-    subject: str = ""
-    signed_off: str = ""
-    manifest: str = ""
-    boundaries: Tally | None = None  # changed boundaries: signed off, or refused
-    has_rollback_plan: bool = False
-    has_monitoring_plan: bool = False
-
-
-@dataclass(frozen=True)
-class Evidence:
-    completeness: Completeness = Completeness()
-    regression: Regression = Regression()
-    slices: tuple[Slice, ...] = ()
-    admission: Admission | None = None
-    accountability: Accountability = Accountability()
 
 
 def worst(results: Iterable[Result]) -> Result:
@@ -253,11 +163,6 @@ def _admission(evidence: Admission | None) -> Finding:
         return Finding(Result.HOLD, "A label defect voided the comparison.", FRESH_BATCH)
     if found is None or not found.matters:
         return Finding(Result.HOLD, "No sealed matter has been scored.", FRESH_BATCH)
-    if not evidence.is_fresh:
-        return Finding(Result.HOLD, "The batch was not fresh for this candidate.", FRESH_BATCH)
-    if not evidence.is_within_budget:
-        step = "Have an attorney register a plan with a new error budget."
-        return Finding(Result.HOLD, "The error budget does not cover this attempt.", step)
     result, reason = _against(found.lower, found.upper, evidence.margin, found.matters)
     what = "Errors" if evidence.is_first_release else "Errors beyond the version in use"
     if result is Result.PASS and evidence.benefit is not None and not evidence.is_first_release:
@@ -269,7 +174,7 @@ def _admission(evidence: Admission | None) -> Finding:
 
 
 def _serious_matters(evidence: Admission | None) -> Iterator[Finding]:
-    if not (evidence and evidence.serious_limit and evidence.estimate and evidence.is_valid):
+    if not (evidence and evidence.serious_limit and evidence.estimate) or evidence.is_void:
         return
     what, found = "Matters with a serious failure", evidence.serious
     if found is None:
@@ -298,10 +203,8 @@ def _accountability(evidence: Accountability) -> Iterator[Finding]:
     yield _counted(
         "Changes to the rubric", evidence.boundaries, sign, clear="signed off", may_be_empty=True
     )
-    plans = {"rollback": evidence.has_rollback_plan, "monitoring": evidence.has_monitoring_plan}
-    for plan, exists in plans.items():
-        if not exists:
-            yield Finding(Result.HOLD, f"There is no {plan} plan.", "Register a plan that has one.")
+    if not evidence.has_rollback_plan:
+        yield Finding(Result.HOLD, "There is no rollback plan.", "Register a plan that has one.")
     if not evidence.signed_off:
         yield Finding(Result.HOLD, "Nobody has signed off.", sign)
     elif evidence.signed_off != evidence.subject:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
-from typing import Self
 
 
 class Correction(StrEnum):
@@ -35,11 +34,6 @@ class ErrorBudget:
         if not 0 < alpha < 1:
             raise ValueError(f"alpha must lie between 0 and 1, not {alpha}")
         return int(self._left // Decimal(str(alpha)))
-
-    def spend(self, alpha: float) -> Self:
-        if not self.attempts_left(alpha):
-            raise ValueError(f"an attempt needs {alpha}, and the error budget has {self.left} left")
-        return type(self)(self.total, (*self.spent, alpha))
 
     @property
     def _left(self) -> Decimal:

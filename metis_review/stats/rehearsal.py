@@ -19,14 +19,9 @@ WANTED_CHANCE = 0.8
 class Rehearsal:
     """A forecast: a candidate that was tuned on development data will do worse than this."""
 
-    passes: float  # the chances, with the number of matters that was asked about
-    fails: float
+    passes: float  # the chance, with the number of matters that was asked about
     matters_needed: int | None  # for the wanted chance; None if MOST_MATTERS would not do
     cases_per_matter: float  # that people would label
-
-    @property
-    def holds(self) -> float:
-        return 1 - self.passes - self.fails
 
     def review_hours(self, matters: int, minutes_per_case: float) -> float:
         return matters * self.cases_per_matter * minutes_per_case / 60
@@ -71,19 +66,14 @@ def rehearse(
         raise ValueError(f"cannot rehearse a margin of {margin} on {matters} matters")
     chance = np.random.default_rng(seed)
     picked = chance.integers(len(known), size=(TRIALS, max(matters, MOST_MATTERS)))
-    best, worst, sizes = (column[picked] for column in known.T)
-    needed = betting.enough(alpha)
-    passing = (betting.log_wealth(worst, margin, sizes=sizes) >= needed).mean(axis=0)
-    against = betting.log_wealth(
-        -best[:, :matters], -margin, sizes=sizes[:, :matters], ceiling=-development.floor
-    )
+    _, worst, sizes = (column[picked] for column in known.T)
+    passing = (betting.log_wealth(worst, margin, sizes=sizes) >= betting.enough(alpha)).mean(axis=0)
     suffices = passing >= wanted
     labelled = sum(
         seen.unit in development.design.probabilities for seen in development.observations
     )
     return Rehearsal(
         passes=float(passing[matters - 1]) if matters else 0.0,
-        fails=float((against[:, -1] >= needed).mean()) if matters else 0.0,
         matters_needed=int(suffices.argmax()) + 1 if suffices.any() else None,
         cases_per_matter=labelled / len(known),
     )

@@ -100,7 +100,6 @@ def controller(given: Given, *, expand: bool = True, **shares: float) -> list[in
     return reviewed
 
 
-# What each leaves out of the `Controller`.
 ARMS: dict[str, Callable[[Given], list[int]]] = {
     "judge-only": judge_only,
     "random": at_random,

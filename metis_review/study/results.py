@@ -15,7 +15,7 @@ ARM_NAMES = {
     "without-audits": "The queue without random spot checks",
     "without-expansion": "The queue without learning across matters",
 }
-# Not with the arms themselves, which load numpy and scipy.
+# What each leaves out of the queue. Not with the arms themselves, which load numpy and scipy.
 ABLATIONS: dict[str, dict[str, Any]] = {
     "without-floors": {"history_share": 0},
     "without-audits": {"audit_share": 0},

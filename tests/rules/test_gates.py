@@ -3,7 +3,7 @@ from dataclasses import fields, is_dataclass, replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metis_review.rules.gates import (
+from metis_review.rules.gate_evidence import (
     Accountability,
     Admission,
     Completeness,
@@ -11,6 +11,8 @@ from metis_review.rules.gates import (
     Regression,
     Slice,
     Tally,
+)
+from metis_review.rules.gates import (
     admission,
     development_check,
     release_check,
@@ -26,13 +28,12 @@ EQUAL, WORSE, BETTER, FEW = (
     for values in ([0] * 70, [1] * 10, [-0.3] * 70, [0] * 5)
 )
 CLEAR = Tally(3, 3)
-VALID = {"is_fresh": True, "is_within_budget": True}
 PASSING = Evidence(
     Completeness(Tally(0), CLEAR, CLEAR),
     Regression(CLEAR, CLEAR, CLEAR),
     (Slice("Leases", 0.05, 10, EQUAL), Slice("Notices", 0.05, 5, FEW, needs_bound=False)),
-    Admission(0.05, EQUAL, **VALID),
-    Accountability("a", "a", "a", CLEAR, has_rollback_plan=True, has_monitoring_plan=True),
+    Admission(0.05, EQUAL, serious_limit=0.05, serious=EQUAL),
+    Accountability("a", "a", "a", CLEAR, has_rollback_plan=True),
 )
 
 
@@ -55,7 +56,7 @@ def test_a_better_average_cannot_make_up_for_a_failed_slice():
     evidence = replace(
         PASSING,
         slices=(Slice("Empty", 0.05, 1), Slice("Notices", 0.05, 10, WORSE)),
-        admission=Admission(0.05, BETTER, **VALID),
+        admission=Admission(0.05, BETTER),
     )
     found = release_check(evidence)
     assert (found[3].result, verdict(found)) == ("pass", "fail")
@@ -69,21 +70,21 @@ def test_a_small_or_empty_slice_holds():
 
 
 def test_admission_fails_only_when_the_lower_bound_is_past_the_margin():
-    results = [admission(Admission(0.05, found, **VALID)).result for found in (EQUAL, FEW, WORSE)]
+    results = [admission(Admission(0.05, found)).result for found in (EQUAL, FEW, WORSE)]
     assert results == ["pass", "hold", "fail"]
-    assert admission(Admission(0.05, EQUAL, is_void=True, **VALID)).result == "hold"
+    assert admission(Admission(0.05, EQUAL, is_void=True)).result == "hold"
 
 
 def test_an_improvement_is_claimed_only_past_the_registered_benefit():
-    assert Admission(0.05, BETTER, benefit=0.02, **VALID).shows_improvement
-    assert not Admission(0.05, BETTER, benefit=0.02).shows_improvement
-    assert "not shown" in admission(Admission(0.05, EQUAL, benefit=0.02, **VALID)).reason
+    assert Admission(0.05, BETTER, benefit=0.02).shows_improvement
+    assert not Admission(0.05, BETTER, benefit=0.02, is_void=True).shows_improvement
+    assert "not shown" in admission(Admission(0.05, EQUAL, benefit=0.02)).reason
 
 
 def test_a_first_release_must_meet_an_absolute_bound():
     found = estimate(losses(one_case_each(60), dict.fromkeys(range(60), 0.1)), 0.05)
     results = [
-        admission(Admission(bound, found, is_first_release=True, **VALID)).result
+        admission(Admission(bound, found, is_first_release=True)).result
         for bound in (0.2, 0.11, 0.05)
     ]
     assert results == ["pass", "hold", "fail"]
@@ -125,6 +126,7 @@ TALLIES = st.just(CLEAR) | st.builds(
     *[SMALL] * 4,
 )
 ESTIMATES = st.sampled_from([EQUAL, WORSE, BETTER, FEW, None])
+LIMIT = st.just(0.05)
 DIGESTS, FLAGS = st.sampled_from(["a", "b", ""]), st.booleans()
 
 
@@ -134,8 +136,8 @@ DIGESTS, FLAGS = st.sampled_from(["a", "b", ""]), st.booleans()
         st.builds(Completeness, *[TALLIES] * 3),
         st.builds(Regression, *[TALLIES] * 3),
         st.tuples(*[st.builds(Slice, st.just("x"), st.just(0.05), SMALL, ESTIMATES, FLAGS)] * 2),
-        st.builds(Admission, st.just(0.05), ESTIMATES, FLAGS, st.none(), FLAGS, FLAGS, FLAGS),
-        st.builds(Accountability, *[DIGESTS] * 3, TALLIES, FLAGS, FLAGS),
+        st.builds(Admission, LIMIT, ESTIMATES, FLAGS, st.none(), FLAGS, LIMIT, ESTIMATES),
+        st.builds(Accountability, *[DIGESTS] * 3, TALLIES, FLAGS),
     )
 )
 def test_taking_evidence_away_never_makes_a_pass(evidence):

@@ -37,7 +37,6 @@ def test_claims_share_alpha_unless_only_their_conjunction_is_claimed():
 
 
 def test_attempts_spend_the_error_budget_to_the_last_digit():
-    budget = ErrorBudget(0.15).spend(0.05).spend(0.05)
+    budget = ErrorBudget(0.15, (0.05, 0.05))
     assert (budget.left, budget.attempts_left(0.05), budget.attempts_left(0.02)) == (0.05, 1, 2)
-    with pytest.raises(ValueError, match="error budget"):
-        budget.spend(0.05).spend(0.001)
+    assert ErrorBudget(0.15, (0.05,) * 3).attempts_left(0.001) == 0

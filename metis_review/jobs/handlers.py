@@ -12,6 +12,7 @@ from metis_review.admission.evaluator import evaluate_batch
 from metis_review.audits.actions.auditing import draw_audit
 from metis_review.escalations.actions.waking import wake_the_quiet
 from metis_review.intake import processing
+from metis_review.records.importing import records_per_job
 from metis_review.releases import evaluator
 from metis_review.releases.webhook import deliver_notice
 from metis_review.reports.counts import keep_counts
@@ -22,6 +23,7 @@ from metis_review.runs.execution import advance_run
 from metis_review.search.indexing import index_matters, index_new, index_new_decisions
 from metis_review.study.running import run_study
 from metis_review.trials.conducting import conduct
+from metis_review.work.performing import taking_along
 from metis_review.workflows.announcing import announce_holds
 from metis_review.workflows.asking import ask_expired_again
 from metis_review.workflows.boundaries import review_again
@@ -37,6 +39,12 @@ def _as_system(work: Callable[..., None]) -> Callable[..., None]:
     return handler
 
 
+def _examine_together(actor: Actor, record_ids: list[int]) -> None:
+    """A run owes this for every few answers, and one record costs nearly as much as many."""
+    with taking_along("record_ids", record_ids, records_per_job(actor)) as together:
+        examine(actor, sorted(together))
+
+
 # By kind of owed work. Each is called as `handler(project_id, **ids)`, outside any transaction.
 HANDLERS: dict[str, Callable[..., None]] = {
     "check_chain": _as_system(check_chain),
@@ -49,7 +57,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "evaluate_batch": _as_system(evaluate_batch),
     "evaluate_regression": _as_system(evaluator.evaluate_regression),
     "evaluate_rehearsal": _as_system(evaluator.evaluate_rehearsal),
-    "examine": _as_system(examine),
+    "examine": _as_system(_examine_together),
     "import": processing.import_upload,
     "survey": processing.survey_upload,
     "index": _as_system(index_new),

@@ -83,9 +83,12 @@ def import_in_batches(
 
 def owe_examination(actor: Actor, record_ids: Collection[int]) -> None:
     """Something new is known about these records' cases, so the worker looks at them again."""
-    size = max(1, CASES_PER_JOB // len(current_rubric(actor).rubric.fields))
-    jobs = ({"record_ids": some} for some in chunked(sorted(record_ids), size))
+    jobs = ({"record_ids": some} for some in chunked(sorted(record_ids), records_per_job(actor)))
     owe_many(actor.project_id, "examine", jobs, background=len(record_ids) > BULK)
+
+
+def records_per_job(actor: Actor) -> int:
+    return max(1, CASES_PER_JOB // len(current_rubric(actor).rubric.fields))
 
 
 def _size(item: tuple[str, Any]) -> int:

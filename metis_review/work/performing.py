@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 
@@ -12,10 +13,12 @@ from django.db.models.functions import Now
 from metis_review.errors import BadInputError
 from metis_review.work.locks import in_this_session, try_lock
 from metis_review.work.models import OwedWork
+from metis_review.work.queries import outstanding
 
 logger = logging.getLogger(__name__)
 
 MOST_TRIES = 5
+MOST_TAKEN_ALONG = 200
 
 _in_hand: ContextVar[int | None] = ContextVar("work_in_hand", default=None)
 QUOTED = re.compile("“.*”", re.DOTALL)
@@ -58,6 +61,23 @@ def made_progress() -> None:
     if row_id := _in_hand.get():
         OwedWork.objects.filter(pk=row_id, tries__gt=1).update(tries=1)
         _in_hand.set(None)
+
+
+@contextmanager
+def taking_along(name: str, own: Collection[int], most: int) -> Iterator[set[int]]:
+    """Adds the ids of like work that waits behind the work in hand, which is then done too.
+
+    Bulk work is large enough already. What has failed is tried alone, so as to spoil no other.
+    """
+    ids, taken = set(own), []
+    if work := OwedWork.objects.filter(pk=_in_hand.get() or 0, background=False, tries=1).first():
+        alike = outstanding(work.project_id).filter(kind=work.kind, background=False, tries=0)
+        for pk, given in alike.order_by("pk").values_list("pk", "ids")[:MOST_TAKEN_ALONG]:
+            if len(more := ids.union(given[name])) <= most:
+                ids = more
+                taken.append(pk)
+    yield ids
+    OwedWork.objects.filter(pk__in=taken).delete()
 
 
 def _database_restarted_since_last_try(row: QuerySet[OwedWork]) -> bool:

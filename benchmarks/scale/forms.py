@@ -34,7 +34,7 @@ def _submissions(turn) -> list[Submission]:
     """What must differ from the time before is made from the turn, which counts the sizes."""
     rule = {"name": "silence", "text": "Silence is no denial.", "words": "heliotrope"}
     case = {"text": f"Item {turn}.", "note": WHY, "questions": "f0"}
-    incident = {"record": f"r{turn}", "candidate": "agent", "description": WHY}
+    incident = {"record": f"r{turn}", "field": "f0", "candidate": "agent", "description": WHY}
     return [
         Submission("attorney", "drawn", {"answer": "supported", "span": "10-40"}, "label_lock"),
         Submission("attorney", "snapshots", {"name": WHY}),

@@ -85,7 +85,7 @@ def perform_job(row_id: int) -> None:
             lanes.enter(partial(_guarded, what, do), urgent=owed.kind in PASSES)
         elif owed:
             if owed.background:
-                lanes.give_way()
+                lanes.give_way(until=lambda: queue_for(background=False).count)
             do()
 
     _guarded(what, here_or_in_a_lane)

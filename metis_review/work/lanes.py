@@ -6,7 +6,7 @@ from collections.abc import Callable
 from django.db import connections
 
 LANES = 4
-LONGEST_WAIT_SECONDS = 2
+WAITS, WAIT_SECONDS = 40, 0.05
 
 # Set when the worker is asked to stop. Lengthy work then hands on what is left of it.
 closing = threading.Event()
@@ -22,10 +22,14 @@ def enter(work: Callable[[], None], *, urgent: bool = False) -> None:
             return
 
 
-def give_way() -> None:
+def give_way(until: Callable[[], object] = closing.is_set) -> None:
     """For bulk work. Threads share one interpreter, so urgent work would wait after each query."""
-    if _express.acquire(timeout=LONGEST_WAIT_SECONDS):
-        _express.release()
+    for _ in range(WAITS):
+        if _express.acquire(timeout=WAIT_SECONDS):
+            _express.release()
+            return
+        if until():
+            return
 
 
 def close() -> None:

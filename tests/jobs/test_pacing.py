@@ -42,7 +42,20 @@ def test_only_peoples_recent_work_makes_them_busy(firm, monkeypatch):
         assert not pacing.people_are_busy()
 
 
+def test_bulk_work_gives_way_only_while_a_pass_is_under_way_and_nothing_else_waits():
+    lanes.give_way()  # to any earlier test's pass
+    ended, asked = Event(), []
+    lanes.give_way(until=lambda: asked.append("idle"))
+
+    lanes.enter(ended.wait, urgent=True)
+    lanes.give_way(until=lambda: asked.append("busy") or len(asked) == 2)
+    ended.set()
+
+    assert asked == ["busy", "busy"]
+
+
 def test_the_controller_has_a_lane_while_lengthy_work_fills_the_others():
+    lanes.give_way()  # to any earlier test's pass
     ended, crowded_in, passed = Event(), Event(), Event()
     try:
         for _ in range(lanes.LANES):

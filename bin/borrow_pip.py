@@ -2,19 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
 # The last release that runs on every Python that might be called python3.
 WHEEL = "pip-25.0.1-py3-none-any.whl"
-NO_PIP = (
-    "Metis Review needs uv or pip to install itself, and found neither. Install one "
-    "(on Debian, python3-pip), or set PIP_INDEX_URL to the package index that you use."
-)
-INDEX = (os.environ.get("PIP_INDEX_URL") or sys.exit(NO_PIP)).rstrip("/") + "/pip/"
+LOCKED = (Path(__file__).parent.parent / "uv.lock").read_text()
+# Unless the user names an index, it is the one from which uv will take everything else.
+REGISTRY = os.environ.get("PIP_INDEX_URL") or re.findall(r'registry = "(.+?)"', LOCKED)[0]
+INDEX = REGISTRY.rstrip("/") + "/pip/"
 
 request = Request(INDEX, headers={"Accept": "application/vnd.pypi.simple.v1+json"})
 files = json.load(urlopen(request, timeout=60))["files"]

@@ -236,6 +236,16 @@ def test_a_changed_answer_asks_why_and_a_finished_one_can_be_reopened(page, firm
     expect(page.locator("tbody tr").first).to_contain_text("SupportedContradicted")
 
 
+def test_an_answer_chosen_by_its_key_comes_into_view(page, firm):
+    page.set_viewport_size({"width": 1024, "height": 400})
+    reviewing(page, firm, "r1")
+    send(page, "1")
+    third = page.locator("[aria-keyshortcuts='3']")
+    expect(third).not_to_be_in_viewport()
+    page.keyboard.press("3")
+    expect(third).to_be_in_viewport()
+
+
 def test_an_action_sequence_is_built_from_its_steps(page):
     steps = {"search": "Find it.", "read": "Read it.", "file": "File it."}
     firm = Firm(

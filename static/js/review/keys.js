@@ -8,6 +8,8 @@ function press(control) {
     // In a list the focus says which row is meant; on the desk it must not jump the panel about.
     control.focus({ preventScroll: !control.closest(".listed") });
     control.click();
+    // But an answer must never change out of sight.
+    if (control.closest(".answers")) control.closest(".option").scrollIntoView({ block: "nearest" });
   } else {
     control.closest("details")?.setAttribute("open", "");
     control.focus();

@@ -58,6 +58,11 @@ def replay(
 def _cautions(material: Material, key: "_Key") -> Iterable[str]:
     if key.wrong and not key.serious:
         yield "No error here counts as serious, so compare the arms by the errors that they found."
+    if count := sum(material.errors[i] == ("unclassified",) for i in key.wrong - key.serious):
+        yield (
+            "Errors that count as not serious only because the two answers do not show their "
+            f"kind, and nobody graded them: {count:,}."
+        )
     if len(material.matters) < FEW_MATTERS:
         yield f"With fewer than {FEW_MATTERS} matters, the intervals are likely to be too narrow."
     if not any(case.clues.signals for case in material.cases):

@@ -111,6 +111,7 @@ def test_a_folder_with_its_own_labels_and_no_judge_or_rival_is_ordered_by_what_i
     assert (result.cases, result.errors, result.serious_errors) == (120, 20, 0)
     assert result.arms["controller"].found > 2 * result.arms["disagreement"].found
     assert any("No error here counts as serious" in each for each in result.warnings)
+    assert any("nobody graded them: 20." in each for each in result.warnings)
 
 
 def test_a_judge_that_rejects_on_one_criterion_has_not_accepted_the_answer(tmp_path):

@@ -19,7 +19,6 @@ from metis_review.runs.scope import matter_records, records_of
 from metis_review.runs.spending import RunBudget
 from metis_review.runs.tasks import Finished, task_of
 from metis_review.work import lanes
-from metis_review.work.actions import BULK
 from metis_review.work.locks import key_for, try_lock
 from metis_review.work.performing import made_progress
 from pipeline.contracts import Document
@@ -154,7 +153,7 @@ class _Execution:
         now = time.monotonic()
         if lanes.closing.is_set() or now - self.started > SECONDS_PER_JOB:
             return False
-        if self.run.total > BULK:
+        if self.run.is_bulk:
             lanes.give_way()
         if now - self.checked < SECONDS_BETWEEN_CHECKS:
             return True

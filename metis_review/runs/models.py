@@ -11,6 +11,7 @@ from metis_review.database.sealing import HiddenWhenSealed
 from metis_review.ledger.models import Attested
 from metis_review.records.models import OnCase
 from metis_review.rubrics.models import RubricVersion
+from metis_review.work.actions import BULK
 from pipeline import candidates, judges
 from pipeline.configuration import Config
 from pipeline.contracts import Answer, Check, Outcome
@@ -108,6 +109,11 @@ class Run(models.Model):
     @property
     def machine(self) -> Candidate | Judge:
         return self.judge or self.candidate
+
+    @property
+    def is_bulk(self) -> bool:
+        """Then it and the checks of its answers wait for other work."""
+        return self.total > BULK
 
     @property
     def unfinished(self) -> bool:

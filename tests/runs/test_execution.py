@@ -44,7 +44,7 @@ def test_a_run_answers_each_case_once_and_a_second_run_only_what_is_new(firm):
 
 @pytest.mark.parametrize(("bulk", "waits"), [(2, False), (1, True)])
 def test_only_a_large_run_waits_behind_bulk_work(firm, monkeypatch, bulk, waits):
-    monkeypatch.setattr(running.work, "BULK", bulk)
+    monkeypatch.setattr("metis_review.runs.models.BULK", bulk)
     firm.add_records("a")
 
     start_run(firm.operator, add_candidate(firm, saying()))

@@ -26,7 +26,7 @@ def test_a_small_import_and_the_controller_overtake_a_large_imports_checks(firm,
 
 
 def test_a_large_runs_checks_overtake_nothing(firm, monkeypatch):
-    monkeypatch.setattr("metis_review.runs.actions.storing.BULK", 1)
+    monkeypatch.setattr("metis_review.runs.models.BULK", 1)
     firm.add_records("a")
     replies = {field: {"classify": {"label": "supported"}} for field in (FIELD, "written")}
     agent = add_candidate(firm, {"backend": "recorded", "critic": "off", "replies": {"*": replies}})

@@ -191,7 +191,7 @@ def _owe(run: Run, *, needs_budget: bool = False) -> None:
     elif not run.sealed:
         work.cancel(run.project_id, "run", run_id=run.pk)
         # The controller's runs are small, and must not queue behind a large one's answers.
-        work.owe(run.project_id, "run", background=run.total > work.BULK, run_id=run.pk)
+        work.owe(run.project_id, "run", background=run.is_bulk, run_id=run.pk)
 
 
 def _checked(budget: Decimal) -> Decimal:

@@ -10,7 +10,7 @@ from metis_review.ledger.recording import action, record
 from metis_review.runs.models import Attempt, Preference, Run
 from metis_review.runs.queries import result_of
 from metis_review.runs.tasks import Finished
-from metis_review.work.actions import BULK, owe
+from metis_review.work.actions import owe
 
 SMALLEST_SUM = Decimal("1e-8")
 
@@ -31,7 +31,7 @@ def store_results(actor: Actor, run: Run, results: Sequence[Finished]) -> None:
     kind = type(rows[0])
     kind.objects.bulk_create(rows)  # type: ignore[arg-type]
     if not run.sealed and kind is not Preference:
-        owe(actor.project_id, "examine", background=run.total > BULK, record_ids=record_ids)
+        owe(actor.project_id, "examine", background=run.is_bulk, record_ids=record_ids)
     record(actor, f"{kind.__name__.lower()}s.stored", run, rows, stored=len(rows))
 
 

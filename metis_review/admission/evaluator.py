@@ -78,7 +78,7 @@ def _score_if_ready(actor: Actor, admission_id: int) -> None:
 
 def _ask_for_labels(actor: Actor, admission: Admission, comparison: Comparison) -> bool:
     """Whether nothing more is awaited. The design depends on answers, so they come first."""
-    if queries.answers_awaited(actor, admission):
+    if queries.answers_awaited(admission):
         return False
     cases = (case.drawn for case in comparison.candidate)
     drawn = [case for case in cases if case.unit in comparison.design.probabilities]

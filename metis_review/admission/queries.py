@@ -8,7 +8,6 @@ from metis_review.admission import pool
 from metis_review.admission.models import Admission, Batch, Event, Nomination, Plan
 from metis_review.database.custody import custody
 from metis_review.pages.paging import MOST_COUNTED
-from metis_review.records.access import visible
 from metis_review.reviews.access import THIS_CASE
 from metis_review.runs.models import Attempt, Candidate
 from metis_review.stats.multiplicity import ErrorBudget
@@ -110,13 +109,15 @@ def stage_of(admission: Admission) -> Stage:
     return Stage.SCORED if admission.scorings.all() else Stage.UNDER_WAY
 
 
-def answers_awaited(actor: Actor, admission: Admission) -> list[tuple[Candidate, int]]:
+def answers_awaited(admission: Admission) -> list[tuple[Candidate, int]]:
     """Each version whose answers the custodian has to import, and how many are missing."""
-    awaited, cases = [], visible(actor, admission.batch.labelling.cases.all())
+    awaited = []
     for version in (each for each in admission.versions if not each.config):
         given = Attempt.objects.filter(candidate=version, **THIS_CASE)
         with custody():  # only a count leaves
-            awaited.append((version, cases.exclude(Exists(given)).count()))
+            awaited.append(
+                (version, admission.batch.labelling.cases.exclude(Exists(given)).count())
+            )
     return [(version, count) for version, count in awaited if count]
 
 

@@ -37,10 +37,10 @@ def project_audits(actor: Actor) -> QuerySet[Audit]:
     return audits.select_related("candidate", "labelling", "frame", "result")
 
 
-def count_not_run(actor: Actor, audit: Audit) -> int:
+def count_not_run(audit: Audit) -> int:
     attempts = Attempt.objects.filter(candidate=audit.candidate, **THIS_CASE)
     executed = Exists(attempts.exclude(outcome__in=NOT_EXECUTED))
-    return visible(actor, audit.labelling.cases.exclude(executed)).count()
+    return audit.labelling.cases.exclude(executed).count()
 
 
 def failed_cases(actor: Actor, audit: Audit) -> QuerySet[DrawnCase]:
@@ -73,7 +73,7 @@ def count_stranded(actor: Actor, labelling: Labelling) -> int:
 
     Only the next ones in line are looked at. The others reach the front as those are settled.
     """
-    in_line = visible(actor, labelling.cases.filter(state=DrawnCase.State.OPEN)).order_by("record")
+    in_line = labelling.cases.filter(state=DrawnCase.State.OPEN).order_by("record")
     people = map(Actor.person, team(actor.project))
     with custody():
         left = set(in_line.values_list("pk", flat=True)[:MOST_LOOKED_AT])

@@ -91,7 +91,7 @@ def _unanswered(actor: Actor) -> Iterator[Blocked]:
             what = f"The run on sealed batch {batch.number} has stopped."
             yield "run held", what, "See why, and resume it.", Action.SEAL, url
         if not admitted.has_happened(admission, Event.Kind.VOIDED):
-            for version, count in admitted.answers_awaited(actor, admission):
+            for version, count in admitted.answers_awaited(admission):
                 what = f"Sealed batch {batch.number} awaits {count:,} answers from {version.name}."
                 remedy = "Export its records, and import the answers."
                 yield "outputs awaited", what, remedy, Action.SEAL, url

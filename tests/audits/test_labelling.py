@@ -136,7 +136,7 @@ def test_only_the_next_cases_in_line_are_searched_for_those_that_nobody_may_labe
     assert queries.count_stranded(firm.operator, audit(firm, 6).labelling) == 3
 
 
-def test_a_hold_on_drawn_cases_counts_none_behind_the_readers_wall(firm):
+def test_a_hold_on_drawn_cases_does_not_show_that_a_walled_matter_was_drawn(firm):
     go_live(firm, 2)
     audit(firm, 4)
     for name in ("attorney", "paralegal"):
@@ -148,4 +148,4 @@ def test_a_hold_on_drawn_cases_counts_none_behind_the_readers_wall(firm):
         return [hold.what for hold in holds(firm.actor(name)) if "may label" in hold.what]
 
     assert said("paralegal")[0].startswith("Nobody may label 4 cases")
-    assert said("attorney")[0].startswith("Nobody may label 2 cases")
+    assert said("attorney") == said("paralegal")

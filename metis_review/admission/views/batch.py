@@ -37,7 +37,7 @@ def batch(request: HttpRequest, actor: Actor, batch_id: int) -> HttpResponse:
         if is_htmx(request) and stage != queries.Stage.UNDER_WAY:  # other things can now be done
             return go_to(request, request.path)
         del context["assign"].fields["ask_now"]  # the plan has since said which cases are asked
-        awaited = queries.answers_awaited(actor, admission)
+        awaited = queries.answers_awaited(admission)
         answers = forms.AnswersForm()
         answers.offer("version", [("", "Choose…"), *((each.pk, each.name) for each, _ in awaited)])
         context |= {

@@ -102,7 +102,7 @@ def audit(request: HttpRequest, actor: Actor, audit_id: int) -> HttpResponse:
         context |= {
             "progress": queries.progress(audit.labelling),
             "stranded": queries.count_stranded(actor, audit.labelling),
-            "not_run": queries.count_not_run(actor, audit),
+            "not_run": queries.count_not_run(audit),
         }
     return render(request, "audits/audit.html", context)
 

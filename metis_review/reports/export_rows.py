@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
-from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import Func, OuterRef, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from metis_review.accounts import readings
 from metis_review.accounts.actor import Actor
@@ -62,10 +63,10 @@ class Window(NamedTuple):
         key = Subquery(Record.objects.filter(pk=OuterRef("record_id")).values("key"))
         return self.of(rows, *names, record=key, field="field", **renamed)
 
-    def fitting(self, rows: QuerySet[Any], text: str) -> int:
-        """Its size, or as many rows as make a page of text. PostgreSQL knows each length unread."""
-        length = Func(text, function="octet_length", output_field=IntegerField())
-        totals = enumerate(accumulate(each for (each,) in self._values(rows, length)), start=1)
+    def fitting(self, rows: QuerySet[Any], *long: str) -> int:
+        """Its size, or as many rows as fill a page with their `long` columns."""
+        lengths = (Func(Cast(each, TextField()), function="octet_length") for each in long)
+        totals = enumerate(accumulate(map(sum, self._values(rows, *lengths))), start=1)
         return next((count for count, total in totals if total >= PAGE_BYTES), self.size)
 
     def _values(self, rows: QuerySet[Any], *columns: Any) -> QuerySet[Any, tuple[Any, ...]]:
@@ -81,7 +82,7 @@ def records(actor: Actor, selection: Selection, window: Window) -> Rows:
 
 
 def records_fitting(actor: Actor, selection: Selection, window: Window) -> int:
-    return window.fitting(project_records(actor, variants=selection.variants), "text")
+    return window.fitting(project_records(actor, variants=selection.variants), "text", "metadata")
 
 
 OUTPUT = (*ANSWER_COLUMNS, "repeat", "metadata")

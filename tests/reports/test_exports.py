@@ -109,10 +109,11 @@ def test_every_row_arrives_once_across_pages(firm, monkeypatch):
     assert [row["id"] for row in firm.export("records")] == keys
 
 
-def test_a_page_of_records_ends_once_it_holds_enough_text(firm, monkeypatch):
+@pytest.mark.parametrize("column", ["text", "their_own_column"])
+def test_a_page_of_records_ends_once_it_holds_enough_text(firm, monkeypatch, column):
     monkeypatch.setattr(export_rows, "PAGE_BYTES", 100)
     sizes = {"a": 10, "b": 500, "c": 500, "d": 10, "e": 10}
-    firm.add_records(*({"id": key, "text": key * size} for key, size in sizes.items()))
+    firm.add_records(*({"id": key, "text": key} | {column: key * n} for key, n in sizes.items()))
     pages, after = [], 0
     while after is not None:
         rows, after = exports.json_page(firm.operator, "records", Selection(), Window(after, 50))

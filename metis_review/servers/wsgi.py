@@ -7,6 +7,8 @@ import sys
 import threading
 from multiprocessing.process import BaseProcess
 
+from django.urls import reverse
+
 from metis_review.logs import log_uncaught_errors
 from metis_review.servers.turns import TakingTurns
 from metis_review.wsgi import application as django
@@ -16,6 +18,8 @@ application = TakingTurns(django)
 log_uncaught_errors()
 # Or each query of a short request would wait 5 ms for a thread that is writing an export.
 sys.setswitchinterval(0.0005)
+reverse("projects")  # loads every view now, so that the first person to come need not wait
+gc.freeze()
 gc.set_threshold(20_000)  # a request frees nearly all that it makes, without the collector
 
 

@@ -92,7 +92,7 @@ _group(
 
 def main() -> None:
     # Loading makes little garbage, and an ending process need collect none.
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 0, 0)  # seldom, but then old garbage too, or a long job would swell
     atexit.register(gc.freeze)
     as_json = "--json" in sys.argv
     try:

@@ -300,7 +300,7 @@ def test_a_new_answer_or_rule_is_never_taken_for_a_rewording(firm, change):
         reword(firm, 2, ["size"], **change)
 
 
-def test_answers_that_a_batch_awaits_are_counted_outside_the_readers_walls(firm):
+def test_the_answers_that_a_batch_awaits_do_not_show_that_it_holds_a_walled_matter(firm):
     develop(firm)
     register(firm)
     batch = commit(firm).batch
@@ -309,8 +309,8 @@ def test_answers_that_a_batch_awaits_are_counted_outside_the_readers_walls(firm)
             member=firm.member("attorney"), matter_id=batch.members.first().matter_id
         )
 
-    for name, count in (("custodian", 24), ("attorney", 22)):
-        assert f"awaits {count} answers" in " ".join(h.what for h in holds(firm.actor(name)))
+    for name in ("custodian", "attorney"):
+        assert "awaits 24 answers" in " ".join(h.what for h in holds(firm.actor(name)))
 
 
 @pytest.mark.parametrize("change", [EXAMPLE, first_field(claim="Notice got delivered.")])

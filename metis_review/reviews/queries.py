@@ -72,6 +72,12 @@ def _records(actor: Actor, *, ids: list[int]) -> QuerySet[Record]:
     return visible(actor, Record.objects.filter(pk__one_of=ids)).defer("metadata")
 
 
+def begun(actor: Actor, lane: Lane) -> list[int]:
+    """The records on which they have a locked answer to finish. Unlike `sitting`, it reads none."""
+    slots = with_own_work(actor, routing.with_scope(visible(actor, held(actor, lane))))
+    return [s.record_id for s in slots if s.locked and actor.may(Action(s.duty), s.question.scope)]
+
+
 def with_own_work(actor: Actor, slots: QuerySet[Slot]) -> QuerySet[Slot]:
     """Says which have an answer locked or a draft, which saves looking for the others'."""
     mine = {"question": OuterRef("question"), "reviewer_id": actor.user_id}

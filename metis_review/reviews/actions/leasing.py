@@ -57,7 +57,7 @@ def take_list(actor: Actor, lane: Lane, among: Q, size: int) -> Sitting:
 def turn_to(actor: Actor, lane: Lane, among: Q) -> None:
     """Lets go of an earlier list or group, but for one record: one begun, or else one of these."""
     held = queries.held(actor, lane)
-    begun = [initial.record_id for initial in queries.sitting(actor, lane).initials.values()]
+    begun = queries.begun(actor, lane)
     fitting = held.filter(among).order_by("record_id").values_list("record_id", flat=True)
     held.exclude(record_id__in=begun or list(fitting[:1])).update(holder=None)
 
@@ -91,7 +91,7 @@ def postpone(actor: Actor, question: Question) -> None:
 def bring_back(actor: Actor, question: Question) -> None:
     """Puts it in front of the person now, unless that would leave a locked answer unfinished."""
     Postponement.objects.filter(question=question, reviewer_id=actor.reviewer.user_id).delete()
-    if not queries.sitting(actor, Lane.REVIEW).initials:
+    if not queries.begun(actor, Lane.REVIEW):
         release(actor, Lane.REVIEW)
         _claim_record(actor, Lane.REVIEW, Q(record_id=question.record_id), overtime=True)
 

@@ -2,9 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from metis_review.accounts import readings
 from metis_review.accounts.models import Reading
 from metis_review.records.models import Wall
-from metis_review.reviews.models import Draft, Judgment, Slot
+from metis_review.reviews.actions import leasing
+from metis_review.reviews.models import Draft, Judgment, Lane, Slot
+from metis_review.reviews.routing import ANY
 from tests.firm import Firm
 
 HTMX = {"HX-Request": "true"}
@@ -235,3 +238,14 @@ def test_a_slot_behind_a_new_wall_is_let_go_when_its_holder_next_sits_down(firm)
 
     assert "File r2 concerns" in client.get(firm.url("review")).text
     assert Slot.objects.get(question=walled).holder is None
+
+
+def test_turning_to_other_work_logs_no_record_as_read(firm):
+    firm.ask("r1")
+    assert firm.offered("paralegal")
+    actor = firm.actor("paralegal")
+
+    with readings.logged(actor, "turning"):
+        leasing.turn_to(actor, Lane.REVIEW, ANY)
+
+    assert not Reading.objects.filter(project_id=firm.project.pk, how="turning").exists()
